@@ -1,0 +1,22 @@
+"""Lithoscope logs drill core and names thin sections from photographs."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that the command starts at once.
+_HOMES = {
+    "LithoscopeError": "errors",
+    "classify_sections": "jobs.classify",
+    "compare_logs": "jobs.compare",
+    "log_core": "jobs.log",
+    "segment_joints": "jobs.segment",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
