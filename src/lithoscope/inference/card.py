@@ -1,0 +1,33 @@
+"""A model's card: all that is needed to run it, and to judge it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Task = Literal["trays", "joints", "sections"]
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Source:
+    """Data or weights that a model learned from."""
+
+    name: str
+    credit: str
+    licence: str
+
+
+@dataclass(frozen=True)
+class Card:
+    """`settings` holds the task's preprocessing and thresholds; `files`, each file's SHA-256."""
+
+    task: Task
+    name: str
+    network: str
+    about: str
+    classes: tuple[str, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+    sources: tuple[Source, ...] = ()
+    scores: dict[str, Any] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+    format: int = FORMAT

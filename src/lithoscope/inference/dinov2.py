@@ -1,0 +1,43 @@
+"""DINOv2-small without PyTorch: its graph is built from the hub's weights once, and kept."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from lithoscope.files import sha256_of, write_atomically
+from lithoscope.inference.hub import Pretrained
+from lithoscope.inference.session import Session, gpu_providers
+
+WEIGHTS = Pretrained(
+    "facebook/dinov2-small", "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+)
+PATCH_PX = 14
+CHANNELS = 384
+GRAPH_FORMAT = 1
+
+
+def open_dinov2(size_px: tuple[int, int], layers: tuple[int, ...], adapters: Path | None = None) -> Session:
+    """A session from `as_batch` images of `size_px` (height, width) to the tokens after each of `layers`.
+
+    Each output is N x (1 + patches) x CHANNELS, the class token first. `adapters` is a safetensors file
+    of low-rank changes to the weights. On a CPU the weights are int8.
+    """
+    int8 = not gpu_providers()
+    recipe = [GRAPH_FORMAT, WEIGHTS.sha256, size_px, layers, adapters and sha256_of(adapters), int8]
+    stem = f"dinov2-{hashlib.sha256(msgspec.json.encode(recipe)).hexdigest()[:16]}"
+    cache = Path(os.environ.get("LITHOSCOPE_CACHE") or user_cache_path("lithoscope"))
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / f"{stem}.lock"):
+        # A graph is named after its checksum, so a damaged one is built again.
+        for path in cache.glob(f"{stem}-*.onnx"):
+            if path.stem.endswith(sha256_of(path)[:16]):
+                return Session(path)
+        from lithoscope.inference.dinov2_graph import build_graph
+
+        graph = build_graph(WEIGHTS.fetch(), size_px, layers, adapters, int8)
+        write_atomically(cache / f"{stem}-{hashlib.sha256(graph).hexdigest()[:16]}.onnx", graph)
+    return Session(graph)

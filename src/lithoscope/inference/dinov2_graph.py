@@ -1,0 +1,107 @@
+"""The ONNX graph of DINOv2-small, written in ONNX Runtime's fused operators."""
+
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+from safetensors.numpy import load_file
+
+from lithoscope.inference.session import IMAGENET_MEAN, IMAGENET_STD, Floats
+
+HEADS = 6
+FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "FastGelu"}
+# Seven bits: eight overflow on processors without VNNI.
+LARGEST_WEIGHT = 63
+
+
+def build_graph(
+    weights_file: Path, size_px: tuple[int, int], layers: tuple[int, ...], adapters: Path | None, int8: bool
+) -> bytes:
+    weights = load_file(weights_file)
+    changes = load_file(adapters) if adapters else {}
+    for name in (key.removesuffix(".up") for key in changes if key.endswith(".up")):
+        change = changes[f"{name}.up"].astype(np.float32) @ changes[f"{name}.down"].astype(np.float32)
+        weights[f"{name}.weight"] = weights[f"{name}.weight"] + change
+    graph = _Graph(weights, int8)
+    tokens, outputs = graph.embed("images", size_px), []
+    for layer in range(max(layers)):
+        tokens = graph.block(tokens, f"encoder.layer.{layer}")
+        if layer + 1 in layers:
+            outputs.append(graph.norm(tokens, "layernorm"))
+    body = helper.make_graph(
+        graph.nodes,
+        "dinov2",
+        [helper.make_tensor_value_info("images", TensorProto.FLOAT, ["n", 3, *size_px])],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+        graph.constants,
+    )
+    operators = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
+    return helper.make_model(body, opset_imports=operators, ir_version=9).SerializeToString()
+
+
+def positions(table: Floats, rows: int, columns: int) -> Floats:
+    """The pretrained position table, resampled to a grid of patches; the class token's entry stays first."""
+    side = round((len(table) - 1) ** 0.5)
+    planes = table[1:].T.reshape(-1, side, side)
+    grid = [cv2.resize(plane, (columns, rows), interpolation=cv2.INTER_CUBIC).ravel() for plane in planes]
+    return np.concatenate([table[:1], np.stack(grid, axis=1)])
+
+
+class _Graph:
+    def __init__(self, weights: dict[str, Floats], int8: bool) -> None:
+        self.weights, self.int8 = weights, int8
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def apply(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        names = [given if isinstance(given, str) else self._constant(given) for given in inputs]
+        output, domain = f"t{len(self.nodes)}", "com.microsoft" if operator in FUSED else ""
+        self.nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
+        return output
+
+    def _constant(self, values: NDArray[Any]) -> str:
+        self.constants.append(numpy_helper.from_array(values, f"c{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def embed(self, images: str, size_px: tuple[int, int]) -> str:
+        kernel = self.weights["embeddings.patch_embeddings.projection.weight"]
+        channels, patch = len(kernel), kernel.shape[-1]
+        kernel = kernel / np.array(IMAGENET_STD, np.float32)[:, None, None]
+        bias = self.weights["embeddings.patch_embeddings.projection.bias"]
+        bias = bias - kernel.sum((2, 3)) @ np.array(IMAGENET_MEAN, np.float32)
+        table = positions(self.weights["embeddings.position_embeddings"][0], *(px // patch for px in size_px))
+        table[0] += self.weights["embeddings.cls_token"][0, 0]
+        patches = self.apply("Conv", images, kernel, bias, strides=[patch, patch])
+        tokens = self.apply(
+            "Transpose", self.apply("Reshape", patches, np.array([0, channels, -1])), perm=[0, 2, 1]
+        )
+        return self.apply("Add", self.apply("Pad", tokens, np.array([0, 1, 0, 0, 0, 0])), table)
+
+    def block(self, tokens: str, name: str) -> str:
+        normed = self.norm(tokens, f"{name}.norm1")
+        parts = [
+            self.linear(normed, f"{name}.attention.attention.{part}") for part in ("query", "key", "value")
+        ]
+        mixed = self.apply("MultiHeadAttention", *parts, num_heads=HEADS)
+        mixed = self.linear(
+            mixed, f"{name}.attention.output.dense", self.weights[f"{name}.layer_scale1.lambda1"]
+        )
+        tokens = self.apply("Add", tokens, mixed)
+        hidden = self.apply("FastGelu", self.linear(self.norm(tokens, f"{name}.norm2"), f"{name}.mlp.fc1"))
+        change = self.linear(hidden, f"{name}.mlp.fc2", self.weights[f"{name}.layer_scale2.lambda1"])
+        return self.apply("Add", tokens, change)
+
+    def norm(self, tokens: str, name: str) -> str:
+        scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        return self.apply("LayerNormalization", tokens, scale, shift, epsilon=1e-6)
+
+    def linear(self, tokens: str, name: str, gain: Floats | float = 1.0) -> str:
+        matrix, bias = self.weights[f"{name}.weight"].T * gain, self.weights[f"{name}.bias"] * gain
+        if not self.int8:
+            return self.apply("Add", self.apply("MatMul", tokens, matrix), bias)
+        step = np.maximum(np.abs(matrix).max(0), 1e-12) / LARGEST_WEIGHT
+        rounded = np.rint(matrix / step).astype(np.int8)
+        return self.apply("DynamicQuantizeMatMul", tokens, rounded, step, "", bias)

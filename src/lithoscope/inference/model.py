@@ -1,0 +1,67 @@
+"""Model folders: `card.json` beside the ONNX graphs and arrays that it lists."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from lithoscope.errors import UsageError
+from lithoscope.files import OutputFolder, PathLike, sha256_of
+from lithoscope.inference.card import FORMAT, Card, Task
+
+BUNDLED = Path(__file__).parents[1] / "models"
+CARD = "card.json"
+
+
+@dataclass(frozen=True)
+class Model:
+    """A checked model folder. It is small and pickles; sessions are opened from it where they run."""
+
+    folder: Path
+    card: Card
+    fingerprint: str
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+
+def bundled_names() -> list[str]:
+    return sorted(card.parent.name for card in BUNDLED.glob(f"*/{CARD}"))
+
+
+def open_model(model: PathLike, *tasks: Task) -> Model:
+    """The bundled model of that name, or the model in that folder, if it does one of `tasks`."""
+    folder = BUNDLED / model if model in bundled_names() else Path(model).absolute()
+    card = _read_card(folder / CARD)
+    if tasks and card.task not in tasks:
+        raise UsageError(f"{model} is a model of {card.task}; this needs one of {' or '.join(tasks)}.")
+    for name, checksum in card.files.items():
+        if not (folder / name).is_file() or sha256_of(folder / name) != checksum:
+            raise UsageError(f"{folder / name} is missing or damaged. Copy or train the model again.")
+    behaviour = msgspec.json.encode([card.files, card.settings, card.classes], order="sorted")
+    return Model(folder, card, hashlib.sha256(behaviour).hexdigest()[:16])
+
+
+def _read_card(path: Path) -> Card:
+    if not path.is_file():
+        names = ", ".join(bundled_names())
+        raise UsageError(f"{path.parent} is not a model: it has no {CARD}. The bundled models are {names}.")
+    try:
+        card = msgspec.json.decode(path.read_bytes(), type=Card)
+    except (msgspec.DecodeError, OSError) as error:
+        raise UsageError(f"{path} is damaged: {error}.") from error
+    if card.format > FORMAT:
+        raise UsageError(f"{path} was written by a newer Lithoscope. Upgrade to use it.")
+    return card
+
+
+def save_model(out: OutputFolder, card: Card, files: Mapping[str, bytes]) -> Model:
+    """Write a model. The card goes last and lists checksums, so half a model never opens."""
+    out.check_free(CARD, *files)
+    for name, content in files.items():
+        out.write(name, content)
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    out.write(CARD, msgspec.json.format(msgspec.json.encode(replace(card, files=checksums))) + b"\n")
+    return open_model(out.path.absolute())
