@@ -1,0 +1,1 @@
+"""From a tray photo to a log, one step a file."""

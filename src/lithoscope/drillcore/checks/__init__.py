@@ -1,0 +1,1 @@
+"""What contradicts itself, and what needs a look."""

@@ -1,0 +1,1 @@
+"""Giving core its lengths and its depths."""

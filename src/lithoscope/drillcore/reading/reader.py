@@ -1,0 +1,158 @@
+"""Reading one photo: its rows, then the pieces and joints of each."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lithoscope.drillcore.attitude.geometry import ROUGHNESS_MIN_DIAMETER_PX, measure_joint
+from lithoscope.drillcore.attitude.marks import has_x_marks
+from lithoscope.drillcore.reading.networks import WINDOW_PX, CoreNetworks, networks_of
+from lithoscope.drillcore.reading.profile import RUBBLE, SOLID, STEP_PX, Profile, divide
+from lithoscope.drillcore.reading.rows import FoundRow, find_rows
+from lithoscope.drillcore.reading.traces import follow_joints
+from lithoscope.drillcore.reading.vetting import holds_rock, surely_core
+from lithoscope.drillcore.strips import CORE_PX, HEIGHT_PX, StripFrame, brightened
+from lithoscope.drillcore.tray import Break, Point, Row, Tray
+from lithoscope.errors import InputError
+from lithoscope.images import Pixels, image_size, read_image, resized
+from lithoscope.inference.model import Model
+from lithoscope.inference.session import Floats, sigmoid
+
+DEFAULT_MODEL = "accurate"
+# Stored readings are made again when this changes.
+READER_VERSION = 1
+
+FIRST_DECODE_PIXELS = 1.5e6
+PREVIEW_PX = 1400
+THINNEST_PREVIEW_PX = 160
+MARGIN_PX = 48
+THINNEST_CORE_PX = 10
+LONGEST_ROW_DIAMETERS = 400
+TRACE_RADIUS_PX = 36
+
+
+class NoCoreError(InputError):
+    """The photo is sound, and shows no core."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    tray: Tray
+    preview: Pixels
+
+
+@dataclass(frozen=True)
+class RowReading:
+    """A row that was read, with the chances of a joint at each pixel of its strip and of rock along it."""
+
+    row: Row
+    frame: StripFrame
+    joints: Floats
+    rock: Floats
+
+
+@dataclass(frozen=True)
+class Photograph:
+    """A photo's pixels, perhaps decoded smaller than its full `size_px`."""
+
+    pixels: Pixels
+    size_px: tuple[int, int]
+
+    @classmethod
+    def decode(cls, path: Path, min_scale: float) -> "Photograph":
+        return cls(read_image(path, min(1, min_scale)), image_size(path))
+
+    @property
+    def scale(self) -> float:
+        return max(self.pixels.shape[:2]) / max(self.size_px)
+
+
+def prepare(model: Model) -> None:
+    """Open a model's networks, fetching its backbone if this is its first use."""
+    networks_of(model)
+
+
+def read_tray(path: Path, model: Model) -> Reading:
+    networks = networks_of(model)
+    size_px = image_size(path)
+    photo = Photograph.decode(path, math.sqrt(FIRST_DECODE_PIXELS / math.prod(size_px)))
+    rows = find_rows(photo.pixels, photo.scale, networks.finder)
+    if (needed := max((_scale_needed(each.row) for each in rows), default=0)) > photo.scale:
+        photo = Photograph.decode(path, needed)
+    readings = read_rows(photo, rows, networks)
+    if not readings:
+        raise NoCoreError("No core was found in this photo.")
+    sides = photo.pixels.shape[:2]
+    preview = resized(photo.pixels, min(1, max(PREVIEW_PX / max(sides), THINNEST_PREVIEW_PX / min(sides))))
+    return Reading(Tray(size_px, tuple(reading.row for reading in readings)), preview)
+
+
+def read_row(path: Path, row: Row, model: Model) -> Row:
+    """The pieces and breaks of a row whose ends the user has set."""
+    photo = Photograph.decode(path, _scale_needed(row))
+    return _read_row(photo, row, networks_of(model), trim=False).row
+
+
+def read_rows(photo: Photograph, found: list[FoundRow], networks: CoreNetworks) -> list[RowReading]:
+    """Those of the rows found that do hold rock, their ends moved to the channel's."""
+    legible = (each for each in found if each.row.diameter_px >= THINNEST_CORE_PX)
+    readings = ((_read_row(photo, each.row, networks, trim=True), each.support) for each in legible)
+    kept = [
+        (reading, support) for reading, support in readings if holds_rock(reading.row, reading.rock, support)
+    ]
+    shows_core = any(surely_core(reading.row, support, photo.size_px) for reading, support in kept)
+    return [reading for reading, _ in kept if shows_core]
+
+
+def _scale_needed(row: Row) -> float:
+    return 1 if row.diameter_px >= ROUGHNESS_MIN_DIAMETER_PX else min(1, 0.9 * CORE_PX / row.diameter_px)
+
+
+def _read_row(photo: Photograph, row: Row, networks: CoreNetworks, trim: bool) -> RowReading:
+    if row.length_px > LONGEST_ROW_DIAMETERS * row.diameter_px:
+        raise InputError(f"A row is longer than the limit of {LONGEST_ROW_DIAMETERS} core diameters.")
+    frame = StripFrame.around(row, CORE_PX, HEIGHT_PX, MARGIN_PX, WINDOW_PX[1])
+    strip = brightened(frame.cut(photo.pixels, photo.scale))
+    mask, skeleton, logits = networks.read(strip)
+    profile = Profile.from_logits(logits)
+    first, last = (round(frame.x_of(end) / STEP_PX) for end in (0, 1))
+    if trim:
+        first, last = profile.channel(first, last)
+        start, end = _points(frame, [(column * STEP_PX, HEIGHT_PX / 2) for column in (first, last)])
+        row = Row(start, end, round(row.diameter_px, 1))
+    profile = profile.between(first, max(last, first + 1))
+    spans, breaks, doubts = divide(profile)
+
+    joints = sigmoid(mask)
+    possible = (*breaks, *doubts)
+    columns = [STEP_PX * (first + joint.at * (last - first)) for joint in possible]
+    traced: list[Break] = []
+    for joint, column, path in zip(
+        possible,
+        columns,
+        follow_joints((joints + sigmoid(skeleton)) / 2, columns, TRACE_RADIUS_PX),
+        strict=True,
+    ):
+        trace = _points(frame, path)
+        shape = measure_joint(photo.pixels, photo.scale, row, trace)
+        traced.append(replace(joint, trace=trace, shape=shape, marked=has_x_marks(strip, column)))
+    row = replace(
+        row,
+        spans=spans,
+        breaks=tuple(traced[: len(breaks)]),
+        doubts=tuple(traced[len(breaks) :]),
+        open_ends=(_at_edge(photo, row, row.start), _at_edge(photo, row, row.end)),
+    )
+    return RowReading(row, frame, joints, profile.classes[SOLID] + profile.classes[RUBBLE])
+
+
+def _points(frame: StripFrame, points: ArrayLike) -> tuple[Point, ...]:
+    return tuple((x, y) for x, y in frame.to_photo(points).round(1).tolist())
+
+
+def _at_edge(photo: Photograph, row: Row, end: Point) -> bool:
+    along = int(np.abs(row.direction).argmax())
+    return min(end[along], photo.size_px[along] - end[along]) < 0.1 * row.diameter_px

@@ -1,0 +1,53 @@
+"""A model's joint mask and skeleton for one image."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+
+import cv2
+import numpy as np
+
+from lithoscope.images import Pixels, resized
+from lithoscope.inference.model import Model
+from lithoscope.inference.session import Floats, Session, as_batch
+from lithoscope.inference.thinning import Mask
+from lithoscope.inference.tiling import TILE_PX, blended_bands
+
+GRAPH = "joints.onnx"
+
+# From one image to the logit of a joint at each of its pixels.
+Network = Callable[[Pixels], Floats]
+
+
+def joint_mask(pixels: Pixels, model: Model) -> Mask:
+    network, settings = partial(run_on, _session_of(model)), model.card.settings
+    return mask_from(pixels, network, settings.get("long_edge_px"), settings.get("tile_px", TILE_PX))
+
+
+def run_on(session: Session, pixels: Pixels) -> Floats:
+    return session(as_batch([pixels]))[0][0, 0]
+
+
+@lru_cache(maxsize=2)
+def _session_of(model: Model) -> Session:
+    return Session(model.folder / GRAPH)
+
+
+def mask_from(pixels: Pixels, network: Network, long_edge_px: int | None, tile_px: int = TILE_PX) -> Mask:
+    """Where a joint is likelier than not."""
+    mask = np.empty(pixels.shape[:2], bool)
+    for rows, logits in logit_bands(pixels, network, long_edge_px, tile_px):
+        np.greater_equal(logits, 0, out=mask[rows])
+    return mask
+
+
+def logit_bands(
+    pixels: Pixels, network: Network, long_edge_px: int | None, tile_px: int = TILE_PX
+) -> Iterable[tuple[slice, Floats]]:
+    """At the image's own size. With `long_edge_px`, the network sees the whole image, that small."""
+    if not long_edge_px:
+        return blended_bands(pixels, network, tile_px)
+    return [(slice(None), np.asarray(cv2.resize(network(shrunk(pixels, long_edge_px)), pixels.shape[1::-1])))]
+
+
+def shrunk(pixels: Pixels, long_edge_px: int) -> Pixels:
+    return resized(pixels, min(1, long_edge_px / max(pixels.shape[:2])))
