@@ -1,0 +1,1 @@
+"""From photomicrographs to a rock name for each slide."""
