@@ -1,0 +1,1 @@
+"""Rendered core whose joints are known exactly, for the demo and for training."""

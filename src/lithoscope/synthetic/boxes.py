@@ -1,0 +1,109 @@
+"""Core boxes: how they are built and where their channels lie. Lengths are in core diameters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from lithoscope.synthetic.materials import Material
+from lithoscope.synthetic.paint import Planes, chance, noise, pick, spread, window
+
+
+@dataclass(frozen=True)
+class Boxes:
+    """A grid of `down` x `across` boxes, `apart` from each other, each with `channels` of `length` x `width`.
+
+    `empty` is how many channels at the end hold nothing. Without a `material` the core lies on the ground.
+    """
+
+    material: Material | None
+    channels: int
+    length: float
+    width: float = 1.1
+    divider: float = 0.18
+    rim: float = 0.28
+    end_wall: float = 0.3
+    down: int = 1
+    across: int = 1
+    apart: float = 0.2
+    empty: int = 0
+
+    @classmethod
+    def random(cls, rng: Generator) -> "Boxes":
+        if chance(rng, 0.06):  # a scanner's picture of one row
+            return cls(Material.random(rng), 1, spread(rng, 2, 25), width=1.02, rim=0, end_wall=0)
+        channels = pick(rng, (1, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 9, 10, 12))
+        down = min(20 // channels, pick(rng, (1,) * 12 + (2, 2, 2, 3, 4, 5)))
+        across = 2 if channels * down <= 10 and channels > 1 and chance(rng, 0.09) else 1
+        length = rng.uniform(8, 23) if chance(rng, 0.7) else spread(rng, 3, 30)
+        length = max(length, channels * down * rng.uniform(0.6, 1.3))
+        divider = pick(rng, (0.0, spread(rng, 0.03, 0.1), spread(rng, 0.08, 0.3), spread(rng, 0.15, 0.6)))
+        rim = max(divider, spread(rng, 0.05, 0.5))
+        rows = channels * down * across
+        return cls(
+            Material.random(rng) if chance(rng, 0.94) else None,
+            channels,
+            min(length, 36 / across),
+            1 + spread(rng, 0.02, 0.45),
+            divider,
+            rim,
+            rim * spread(rng, 0.7, 2.5),
+            down,
+            across,
+            spread(rng, 0.04, 1.5),
+            int(rng.integers(1, max(2, rows * 3 // 5))) if rows > 1 and chance(rng, 0.3) else 0,
+        )
+
+    @property
+    def has_ends(self) -> bool:
+        """Whether a channel's end can be seen where no core reaches it."""
+        return self.material is not None and self.end_wall > 0
+
+    @property
+    def box_size(self) -> tuple[float, float]:
+        return self.length + 2 * self.end_wall, self.channels * (
+            self.width + self.divider
+        ) - self.divider + 2 * self.rim
+
+    @property
+    def size(self) -> tuple[float, float]:
+        width, height = self.box_size
+        return self.across * (width + self.apart) - self.apart, self.down * (height + self.apart) - self.apart
+
+    def corners(self, rng: Generator) -> list[tuple[float, float]]:
+        """The top left of each box, column by column; boxes are never stacked quite in line."""
+        width, height = self.box_size
+        askew = pick(rng, (0, 0.05, 0.3)) * (self.down > 1) * (self.across == 1)
+        return [
+            (column * (width + self.apart) + askew * rng.normal(), line * (height + self.apart))
+            for column in range(self.across)
+            for line in range(self.down)
+        ]
+
+    def starts(self) -> list[tuple[float, float]]:
+        """Where each channel's axis begins, from its box's top left."""
+        pitch = self.width + self.divider
+        return [(self.end_wall, self.rim + self.width / 2 + n * pitch) for n in range(self.channels)]
+
+    def bare(self, rng: Generator, material: Material, core_px: float) -> Planes:
+        """One box with nothing in it."""
+        width, height = (max(2, round(side * core_px)) for side in self.box_size)
+        planes = material.sheet(rng, (height, width), core_px) * rng.uniform(1, 1.2)
+        wall = max(1, round(self.end_wall * core_px))
+        for end in (planes[:, :, :wall], planes[:, :, -wall:]):
+            end *= rng.uniform(0.8, 1.1) + 0.05 * noise(rng, (1, end.shape[2]), 1)
+            if material.name in ("plastic", "metal") and self.end_wall > 0.35:  # a handle
+                end[:, height // 3 : -height // 3, wall // 3 : -wall // 3] *= 0.4
+        size = max(2, round(self.width * core_px)), max(2, round(self.length * core_px))
+        floor = material.channel(rng, size, core_px)
+        along = np.arange(size[1], dtype=np.float32) / core_px
+        floor *= 1 - 0.5 * np.exp(-along / 0.2) - 0.4 * np.exp(-along[::-1] / 0.15)
+        camera = rng.uniform(0.3, 1.3) * height, rng.uniform(0, 0.25) * core_px / max(height, 6 * core_px)
+        for x, y in self.starts():
+            there, here = window(planes, y * core_px - size[0] / 2, x * core_px, size)
+            planes[there] = floor[:, :, :: pick(rng, (1, -1))][here] * rng.uniform(0.9, 1.05)
+            # The camera sees the inner side of whichever divider is further from it.
+            lean = round(2 * camera[1] * (y * core_px - camera[0]))
+            side = planes[there][:, ::-1] if lean > 0 else planes[there]
+            side[:, : abs(lean)] *= 1.35
+        return planes
