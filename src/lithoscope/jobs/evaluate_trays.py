@@ -1,0 +1,77 @@
+"""Scoring a core model on photos with centre-line labels."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from lithoscope.batch import Batch
+from lithoscope.drillcore.labels import TrayLabel, labelled_photos
+from lithoscope.drillcore.reading.reader import NoCoreError, prepare, read_tray
+from lithoscope.drillcore.scoring import Scores, TrayScore, score_tray
+from lithoscope.drillcore.tray import Tray
+from lithoscope.errors import InputError, Problem, UsageError
+from lithoscope.files import OutputFolder
+from lithoscope.inference.model import Model
+from lithoscope.reports.csv_files import csv_text, problems_csv
+
+COLUMNS = ("photo", "rows_right", "labelled_sound_share", "sound_error", "rock_error", "f1")
+
+
+@dataclass(frozen=True)
+class TrayEvaluation:
+    trays: tuple[TrayScore, ...]
+    problems: tuple[Problem, ...]
+
+    @property
+    def scores(self) -> Scores:
+        return Scores.over(self.trays)
+
+    def summary(self) -> str:
+        lines = [
+            f"{tray.photo[-44:]:44}  rows {'right' if tray.rows_right else 'WRONG'}  sound share "
+            f"{tray.labelled_share:3.0f}, error {tray.sound_error:4.1f}  F1 {tray.ends.f1:.2f}"
+            for tray in self.trays
+        ]
+        return "\n".join([*lines, f"In all: {self.scores}"])
+
+
+def evaluate_trays(
+    model: Model, labels: Path, photos: Path | None, out: Path | None, batch: Batch
+) -> TrayEvaluation:
+    """Score against the JSON files in `labels`, whose photos are under `photos`, or beside them."""
+    pairs = labelled_photos(labels, photos or labels)
+    prepare(model)
+    trays, problems = [], []
+    for (label, _), score in batch.run(partial(score_photo, model), pairs, "Scoring"):
+        if isinstance(score, InputError):
+            problems.append(Problem(label.photo, str(score)))
+        else:
+            trays.append(score)
+    if not trays:
+        raise UsageError(f"No labelled photo could be read. {problems[0].file}: {problems[0].problem}")
+    if out:
+        lines = (
+            (
+                t.photo,
+                t.rows_right,
+                *(round(v, 2) for v in (t.labelled_share, t.sound_error, t.rock_error, t.ends.f1)),
+            )
+            for t in trays
+        )
+        with OutputFolder(out) as folder:
+            folder.write("scores.csv", csv_text(COLUMNS, lines))
+            folder.write("problems.csv", problems_csv(problems))
+    return TrayEvaluation(tuple(trays), tuple(problems))
+
+
+def score_photo(model: Model, labelled: tuple[TrayLabel, Path]) -> TrayScore:
+    label, path = labelled
+    try:
+        tray = read_tray(path, model).tray
+    except NoCoreError:
+        tray = Tray(label.size, ())
+    if tray.size_px != label.size:
+        raise InputError(
+            "The photo is {} x {} pixels, and its label is for {} x {}.".format(*tray.size_px, *label.size)
+        )
+    return score_tray(tray, label)

@@ -1,0 +1,192 @@
+"""The main job: from photos of core trays to a log."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from lithoscope.batch import Batch
+from lithoscope.drillcore.attitude.survey import read_betas, read_survey
+from lithoscope.drillcore.checks.copies import pictures_of
+from lithoscope.drillcore.depth.drilling import Drilling, holes_in, read_runs
+from lithoscope.drillcore.log import CoreLog, Interval
+from lithoscope.drillcore.measured import Shot
+from lithoscope.drillcore.naming.hole_names import hole_key
+from lithoscope.drillcore.naming.places import find_places
+from lithoscope.drillcore.options import (
+    Corner,
+    LogOptions,
+    LossAt,
+    ReferenceLine,
+    diameter_mm,
+    length_m,
+    table_unit,
+)
+from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
+from lithoscope.errors import Problem, UsageError
+from lithoscope.files import Inputs, PathLike, as_text
+from lithoscope.images import find_images
+from lithoscope.inference.model import Model, bundled_names, open_model
+from lithoscope.jobs.log_reading import read_photos, reader_key
+from lithoscope.jobs.log_store import LogJob, LogStore
+from lithoscope.reports.core_files import file_names, write_log
+from lithoscope.reports.page import counted, render
+
+Lines = TypeVar("Lines")
+
+
+@dataclass(frozen=True, repr=False)
+class LogResult(CoreLog):
+    """A log, and the folder that holds its files. In a notebook it shows as a table."""
+
+    out: Path = Path()
+
+    def __repr__(self) -> str:
+        parts = {"photo": self.photos, "interval": self.intervals, "problem": self.problems}
+        return f"<Core log: {', '.join(counted(len(items), noun) for noun, items in parts.items())}>"
+
+    def _repr_html_(self) -> str:
+        return render("notebook_log.html", log=self)
+
+
+def log_core(
+    photos: Inputs,
+    out: PathLike | None = None,
+    *,
+    row_length: str | float | None = None,
+    diameter: str | float | None = None,
+    unwrapped: bool | None = None,
+    start: Corner = "top-left",
+    snake: bool = False,
+    hole: str | None = None,
+    depths: PathLike | None = None,
+    runs: PathLike | None = None,
+    per: str | float = "run",
+    intervals: PathLike | None = None,
+    units: Literal["m", "cm", "ft"] = "m",
+    loss_at: LossAt = "base",
+    betas: PathLike | None = None,
+    survey: PathLike | None = None,
+    reference_line: ReferenceLine | None = None,
+    export: str | Iterable[str] = (),
+    model: PathLike | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+    notice: str | None = None,
+    reference: Sequence[Interval] = (),
+) -> LogResult:
+    """Log the core in `photos`, files or folders, and write the tables and the report to `out`.
+
+    The arguments are the options of `lithoscope log`. Give `row_length` ("1m", or metres), `diameter`
+    ("HQ", or millimetres) or both. Without `out`, the files go to a folder that lasts as long as Python.
+    `notice` is a line for the top of the report, and `reference` holds known values to show beside the log's.
+    Photos that fail are in the result's `problems`; a job that cannot start raises `LithoscopeError`.
+    """
+    options = LogOptions(
+        None if row_length is None else length_m(row_length, "--row-length", 0.05, 30, table_unit(units)),
+        None if diameter is None else diameter_mm(diameter),
+        unwrapped,
+        start,
+        snake,
+        units=table_unit(units),
+        loss_at=loss_at,
+        reference_line=reference_line,
+    )
+    options = _with_intervals(options, per, intervals)
+    if len({betas is None, survey is None, reference_line is None}) > 1:
+        raise UsageError("Dip and dip direction need all of --betas, --survey and --reference-line.")
+    exports, batch, files = _exports(export), Batch(workers, cluster, progress), find_images(photos)
+    places, problems = find_places(files, depths, hole, units, holes_in(runs) if runs else ())
+    tables = {"runs": runs, "intervals": intervals, "survey": survey, "betas": betas}
+    store = LogStore(out or _temporary_folder())
+    holes = {place.hole for place in places}
+    holes |= {found.depths.hole for found in store.read_corrections().values() if found.depths}
+    drilling = _read_drilling(tables, holes, options.units)
+    problems += _unlisted_holes(drilling, {place.hole for place in places if place.from_m is not None})
+    opened = open_model(model or DEFAULT_MODEL, "trays")
+
+    with store.held() as folder:
+        folder.check_free(*file_names(exports))
+        readings = read_photos(files, opened, store, batch)
+        pictures = pictures_of({digest: found.thumbnail for digest, found in sorted(readings.stored.items())})
+        job = LogJob(
+            shots=tuple(
+                Shot(file.name, digest, place, pictures[digest], os.fsencode(file.path))
+                for file, place in zip(files, places, strict=True)
+                if (digest := readings.digests.get(file))
+            ),
+            options=options,
+            drilling=drilling,
+            model=name if (name := str(model or DEFAULT_MODEL)) in bundled_names() else str(opened.folder),
+            model_text=_described(opened),
+            reader=reader_key(opened),
+            exports=exports,
+            problems=(*readings.problems, *problems),
+            stamps=readings.stamps,
+            notice=notice,
+            reference=tuple(reference),
+        )
+        book = store.logbook(job, {digest: found.tray for digest, found in readings.stored.items()})
+        log = book.log(store.read_corrections())
+        store.write_job(job)
+        write_log(log, folder, exports, notice, reference)
+    return LogResult(**vars(log), out=store.out)
+
+
+def _with_intervals(options: LogOptions, per: str | float, table: PathLike | None) -> LogOptions:
+    if table is not None:
+        if per != "run":
+            raise UsageError("Give --per or --intervals, not both.")
+        return replace(options, per="table")
+    if per in ("run", "photo"):
+        return replace(options, per="run" if per == "run" else "photo")
+    if str(per).isalpha():
+        raise UsageError(f"--per cannot be {per}. Give run, photo, or a length such as 1m or 5ft.")
+    return replace(options, per="length", every_m=length_m(per, "--per", 0.05, 1000, options.units))
+
+
+def _exports(export: str | Iterable[str]) -> tuple[str, ...]:
+    named = (export if isinstance(export, str) else ",".join(export)).casefold().replace(",", " ").split()
+    file_names(named)
+    return tuple(dict.fromkeys(named))
+
+
+def _read_drilling(tables: dict[str, PathLike | None], holes: Collection[str], unit: str) -> Drilling:
+    def read(
+        kind: str, reader: Callable[[PathLike, Collection[str], str], dict[str, Lines]]
+    ) -> dict[str, Lines]:
+        return reader(path, holes, unit) if (path := tables[kind]) else {}
+
+    return Drilling(
+        runs=read("runs", read_runs),
+        intervals=read("intervals", read_runs),
+        survey=read("survey", read_survey),
+        betas=read("betas", read_betas),
+        files={kind: as_text(Path(path).name) for kind, path in tables.items() if path},
+    )
+
+
+def _unlisted_holes(drilling: Drilling, holes: Collection[str]) -> list[Problem]:
+    """A hole may simply have no runs; but if the table has a hole with no photos, one may be misspelled."""
+    tables = {"intervals": drilling.intervals, "runs": {} if all(drilling.runs.values()) else drilling.runs}
+    return [
+        Problem(drilling.files[kind], f"It has no line for hole {hole}, which is logged without {kind}.")
+        for kind, table in tables.items()
+        for hole in sorted(holes)
+        if table and hole_key(hole) not in table
+    ]
+
+
+def _described(model: Model) -> str:
+    return f"{model.card.name} ({model.card.network}; fingerprint {model.fingerprint})"
+
+
+def _temporary_folder() -> str:
+    folder = tempfile.mkdtemp(prefix="lithoscope-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder

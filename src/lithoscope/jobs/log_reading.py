@@ -1,0 +1,107 @@
+"""The part of a log that takes time: reading those photos that the store does not know."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from lithoscope.batch import Batch
+from lithoscope.drillcore.checks.copies import thumbnail_of
+from lithoscope.drillcore.reading import reader
+from lithoscope.drillcore.tray import Tray
+from lithoscope.errors import InputError, Problem, UsageError
+from lithoscope.files import InputFile, as_text, sha256_of
+from lithoscope.images import encode, image_size, read_image
+from lithoscope.inference.model import Model
+from lithoscope.jobs.log_store import LogStore, StoredReading
+from lithoscope.joints.tracing import shrunk
+
+PREVIEW_QUALITY = 75
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Readings:
+    """`digests` has the files that could be read; `stamps`, the digest of each file as it is on disk."""
+
+    digests: dict[InputFile, str] = field(default_factory=dict)
+    stamps: dict[str, str] = field(default_factory=dict)
+    stored: dict[str, StoredReading] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def reader_key(model: Model) -> str:
+    return f"{model.fingerprint}-{reader.READER_VERSION}"
+
+
+def read_photos(files: Sequence[InputFile], model: Model, store: LogStore, batch: Batch) -> Readings:
+    """Each reading is stored as it arrives, so a job that is stopped resumes where it was."""
+    found, key, failures = Readings(), reader_key(model), {}
+    digests: dict[InputFile, str] = {}
+    for file, known in Batch().run(partial(_stamp_and_digest, _last_stamps(store)), files, ""):
+        if isinstance(known, InputError):
+            found.problems.append(Problem(file.name, str(known)))
+        else:
+            found.stamps[known[0]] = digests[file] = known[1]
+    unread = {}
+    for digest, path in {digest: file.path for file, digest in digests.items()}.items():
+        if reading := _stored(store, digest, key):
+            found.stored[digest] = reading
+        else:
+            unread[path] = digest
+    if unread and batch.cluster is None:
+        reader.prepare(model)
+    for path, result in batch.run(partial(_read_photo, model), list(unread), "Reading photos"):
+        if isinstance(result, InputError):
+            failures[unread[path]] = str(result)
+        else:
+            store.write_reading(unread[path], key, *result)
+            found.stored[unread[path]] = result[0]
+    found.problems += [
+        Problem(file.name, failures[digest]) for file, digest in digests.items() if digest in failures
+    ]
+    found.digests = {file: digest for file, digest in digests.items() if digest not in failures}
+    return found
+
+
+def _last_stamps(store: LogStore) -> dict[str, str]:
+    try:
+        return store.read_job().stamps if store.job_path.exists() else {}
+    except UsageError:
+        logger.warning("%s is damaged, and is made again.", store.job_path)
+        return {}
+
+
+def _stamp_and_digest(known: dict[str, str], file: InputFile) -> tuple[str, str]:
+    try:
+        status = file.path.stat()
+        times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
+        stamp = f"{as_text(str(file.path))} {status.st_size} {status.st_ino} {times}"
+        return stamp, known.get(stamp) or sha256_of(file.path)
+    except OSError as error:
+        raise InputError(f"The file cannot be read: {error.strerror}.") from error
+
+
+def _stored(store: LogStore, digest: str, key: str) -> StoredReading | None:
+    if not store.reading_path(digest, key).exists():
+        return None
+    try:
+        return store.read_reading(digest, key)
+    except UsageError as error:
+        logger.warning("%s Its photo is read again.", str(error).partition(" Run `")[0])
+        return None
+
+
+def _read_photo(model: Model, path: Path) -> tuple[StoredReading, bytes]:
+    try:
+        reading = reader.read_tray(path, model)
+    except reader.NoCoreError:
+        # Kept, so that the user can draw its rows in review.
+        size_px = image_size(path)
+        pixels = read_image(path, min(1, reader.PREVIEW_PX / max(size_px)))
+        preview = shrunk(pixels, reader.PREVIEW_PX)
+        reading = reader.Reading(Tray(size_px, ()), preview)
+    stored = StoredReading(tray=reading.tray, thumbnail=thumbnail_of(reading.preview))
+    return stored, encode(reading.preview, quality=PREVIEW_QUALITY)

@@ -1,0 +1,107 @@
+"""Which input each of `segment`'s results belongs to, and whether it is up to date."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from lithoscope.errors import UsageError
+from lithoscope.files import InputFile, OutputFolder, as_text, sha256_of, write_atomically
+
+FORMAT = 1
+LONGEST_STEM_BYTES = 230
+
+
+@dataclass(frozen=True)
+class Record:
+    """An empty `model` means that the pictures are not all written."""
+
+    source: str
+    checksum: str
+    model: str
+    size_px: tuple[int, int]
+    joint_share: float
+    trace_px: int
+    read_as_core: bool
+    format: int = FORMAT
+
+
+def picture_names(stem: str) -> tuple[str, str, str]:
+    return f"masks/{stem}.png", f"skeletons/{stem}.png", f"overlays/{stem}.jpg"
+
+
+def result_stems(files: Sequence[InputFile]) -> list[str]:
+    """Each file's stem; where that is shared, with its folder or its extension too."""
+    plain = [as_text(file.path.stem) for file in files]
+    fuller = [str(PurePosixPath(file.name).with_suffix("")).replace("/", "_") for file in files]
+    fullest = [file.name.replace("/", "_") for file in files]
+    stems = plain
+    for longer in (
+        fuller,
+        fullest,
+        [_marked(stem, file.path) for stem, file in zip(plain, files, strict=True)],
+    ):
+        stems = [_shortened(stem) for stem in stems]
+        uses = Counter(stem.casefold() for stem in stems)
+        stems = [
+            stem if uses[stem.casefold()] == 1 else other for stem, other in zip(stems, longer, strict=True)
+        ]
+    return stems
+
+
+def _shortened(stem: str) -> str:
+    return stem.replace("\\", "_").encode()[:LONGEST_STEM_BYTES].decode(errors="ignore")
+
+
+def _marked(stem: str, path: Path) -> str:
+    return f"{_shortened(stem)}_{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}"
+
+
+class SegmentStore:
+    def __init__(self, out: OutputFolder) -> None:
+        self.out = out
+
+    def claim(self, files: Sequence[InputFile]) -> Iterator[tuple[str, Record | None]]:
+        """Each file's stem and last record. A stem that an earlier job gave to another image stays its."""
+        for file, stem in zip(files, result_stems(files), strict=True):
+            record = self._read(stem)
+            if record and not _is_of(record, file.path):
+                stem = _marked(stem, file.path)
+                record = self._read(stem)
+            self.out.check_free(*picture_names(stem))
+            whole = all((self.out.path / name).is_file() for name in picture_names(stem))
+            yield stem, record if whole else None
+
+    def save(self, stem: str, record: Record, pictures: Sequence[bytes]) -> None:
+        """With no `pictures`, those on the disk stand."""
+        if pictures:
+            write_atomically(self._path(stem), msgspec.json.encode(replace(record, model="")))
+            for name, picture in zip(picture_names(stem), pictures, strict=True):
+                self.out.write(name, picture)
+        write_atomically(self._path(stem), msgspec.json.encode(record))
+
+    def _read(self, stem: str) -> Record | None:
+        if not (path := self._path(stem)).exists():
+            return None
+        try:
+            record = msgspec.json.decode(path.read_bytes(), type=Record)
+        except msgspec.DecodeError as error:
+            raise UsageError(f"{path} is damaged. Delete it, and {stem} will be segmented again.") from error
+        if record.format > FORMAT:
+            raise UsageError(f"{path} was written by a newer Lithoscope. Upgrade, or choose another folder.")
+        return record
+
+    def _path(self, stem: str) -> Path:
+        return self.out.state / "segments" / f"{stem.casefold()}.json"
+
+
+def _is_of(record: Record, path: Path) -> bool:
+    """The same file, perhaps edited; or the same picture, perhaps moved."""
+    with suppress(OSError):
+        return record.source == as_text(str(path)) or record.checksum == sha256_of(path)
+    return False
