@@ -1,0 +1,127 @@
+"""What the page can ask of a tray. `row` and `index` count from 0."""
+
+from typing import Annotated
+
+import msgspec
+
+from lithoscope.drillcore.corrections import Depths
+from lithoscope.drillcore.tray import Kind, Origin, Point
+
+Index = Annotated[int, msgspec.Meta(ge=0)]
+Position = Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
+class _Action(msgspec.Struct, tag=True):
+    """Its JSON names its class under "type"."""
+
+
+class _OnRow(_Action):
+    row: Index
+
+
+class AddBreak(_OnRow):
+    at: Position
+    origin: Origin
+
+
+class DeleteBreak(_OnRow):
+    index: Index
+
+
+class SetOrigin(_OnRow):
+    index: Index
+    origin: Origin
+
+
+class DismissDoubt(_OnRow):
+    index: Index
+
+
+class MoveEdge(_OnRow):
+    index: Index
+    to: Position
+
+
+class SetKind(_OnRow):
+    start: float
+    end: float
+    kind: Kind
+
+
+class SetSound(_OnRow):
+    start: float
+    end: float
+    sound: bool
+
+
+class SetBlockDepth(_OnRow):
+    index: Index
+    depth_m: float | None
+
+
+class AddRow(_Action):
+    start: Point
+    end: Point
+    diameter_px: float
+
+
+class MoveRow(_OnRow):
+    start: Point
+    end: Point
+    diameter_px: float
+
+
+class ReorderRow(_OnRow):
+    to: Index
+
+
+class ReverseRow(_OnRow):
+    """Read the row from its other end."""
+
+
+class ReadRow(_OnRow):
+    """Drop the row's corrections, and let the model read it."""
+
+
+class DeleteRow(_OnRow):
+    """Take the row out of the log."""
+
+
+class ConfirmMarks(_Action):
+    """Make every break that is marked with an X mechanical."""
+
+
+class AddLoss(_OnRow):
+    at: Position
+
+
+class SetLossLength(_Action):
+    index: Index
+    length_m: float | None
+
+
+class DeleteLoss(_Action):
+    index: Index
+
+
+class SetDepths(_Action):
+    depths: Depths | None
+
+
+class Accept(_Action):
+    accepted: bool
+
+
+class Undo(_Action):
+    """Take back the last edit."""
+
+
+class Redo(_Action):
+    """Make the last edit that was taken back again."""
+
+
+SpanAction = AddBreak | DeleteBreak | SetOrigin | DismissDoubt | MoveEdge | SetKind | SetSound | SetBlockDepth
+RowAction = AddRow | MoveRow | ReorderRow | ReverseRow | ReadRow | DeleteRow | ConfirmMarks
+DepthAction = AddLoss | SetLossLength | DeleteLoss | SetDepths
+Correcting = SpanAction | RowAction | DepthAction | Accept
+TrayAction = Correcting | Undo | Redo

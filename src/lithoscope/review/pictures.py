@@ -1,0 +1,59 @@
+"""JPEGs for the page, from photos in any format."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+
+from lithoscope.drillcore.strips import StripFrame
+from lithoscope.drillcore.tray import Row
+from lithoscope.files import sha256_of
+from lithoscope.images import Pixels, encode, image_size, read_image, resized
+from lithoscope.review.saving import file_stamp
+
+LONGEST_SIDE_PX = 16_000  # what browsers and OpenCV all manage
+QUALITY = 90
+
+_decoding = Lock()
+
+
+@dataclass(frozen=True)
+class StripShape:
+    """A strip's margin at each end and its height, in core diameters, and the core's thickness unzoomed."""
+
+    margin: float = 0.25
+    height: float = 1.3
+    core_px: int = 120
+
+
+STRIP = StripShape()
+
+
+def still_holds(path: Path, digest: str) -> bool:
+    """Whether the photo that was read is still at its path."""
+    return path.is_file() and _digest(path, file_stamp(path)) == digest
+
+
+def scaled_jpeg(path: Path, longest_px: int) -> bytes:
+    pixels = read_image(path, min(1, longest_px / max(image_size(path))))
+    return encode(resized(pixels, min(1, longest_px / max(pixels.shape[:2]))), quality=QUALITY)
+
+
+def strip_jpeg(path: Path, size_px: tuple[int, int], row: Row, full: bool) -> bytes:
+    """`path` may be a smaller copy of the photo, whose full size is `size_px`."""
+    diameters = row.length_px / row.diameter_px + 2 * STRIP.margin
+    core_px = min(max(STRIP.core_px, row.diameter_px * full), LONGEST_SIDE_PX / diameters)
+    frame = StripFrame(row, core_px, max(1, round(STRIP.height * core_px)), round(diameters * core_px))
+    with _decoding:  # a tray's strips are asked for together, and share one decoding
+        pixels = _decoded(path, file_stamp(path))
+    return encode(frame.cut(pixels, max(pixels.shape[:2]) / max(size_px)), quality=QUALITY)
+
+
+@lru_cache(maxsize=4096)
+def _digest(path: Path, _stamp: object) -> str:
+    return sha256_of(path)
+
+
+@lru_cache(maxsize=2)
+def _decoded(path: Path, _stamp: object) -> Pixels:
+    return read_image(path)

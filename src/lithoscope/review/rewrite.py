@@ -1,0 +1,36 @@
+"""`python -m lithoscope.review.rewrite OUT` writes a job's results again, with its corrections."""
+
+import os
+import sys
+from pathlib import Path
+
+from lithoscope.errors import LithoscopeError
+from lithoscope.files import OutputFolder, write_atomically
+from lithoscope.jobs.log_store import rewrite_results
+from lithoscope.review.results import WRITTEN, corrections_stamp
+from lithoscope.review.slides import LABELS_TABLE, is_classification, labels_table
+from lithoscope.thinsection.store import load_classification
+
+NICENESS = 10
+
+
+def rewrite(out: Path) -> None:
+    stamp = corrections_stamp(out)  # first, so that an edit made meanwhile is not taken as written
+    if is_classification(out):
+        from lithoscope.jobs.classify import write_results
+
+        with OutputFolder(out) as folder:
+            write_results(folder, result := load_classification(out))
+            folder.write(LABELS_TABLE, labels_table(result))
+    else:
+        rewrite_results(out)
+    write_atomically(out / WRITTEN, stamp)
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    try:
+        rewrite(Path(sys.argv[1]))
+    except LithoscopeError as error:
+        sys.exit(str(error))

@@ -1,0 +1,128 @@
+"""The addresses that the page asks for. Pictures are found by their digests, never by a path."""
+
+from pathlib import Path
+from threading import Lock
+from typing import Annotated, Literal
+
+import msgspec
+from fastapi import APIRouter, Depends, Request
+from fastapi.responses import FileResponse, Response
+
+from lithoscope.drillcore.row_edits import drawn_row
+from lithoscope.review.actions import TrayAction
+from lithoscope.review.pictures import LONGEST_SIDE_PX, scaled_jpeg, still_holds, strip_jpeg
+from lithoscope.review.saving import Edit, NotInJob
+from lithoscope.review.slides import LABELS_TABLE, SetLabel, SlideReview
+from lithoscope.review.trays import TrayReview
+
+SIDES_PX = {"thumbnail": 360, "preview": 1400, "full": LONGEST_SIDE_PX}
+
+
+async def _content(request: Request) -> bytes:
+    return await request.body()
+
+
+Body = Annotated[bytes, Depends(_content)]
+Size = Literal["thumbnail", "preview", "full"]
+
+
+def as_json(content: object) -> Response:
+    return Response(msgspec.json.encode(content), media_type="application/json")
+
+
+def _as_jpeg(content: bytes, lasting: bool = True) -> Response:
+    headers = {"Cache-Control": "private, max-age=3600"} if lasting else None
+    return Response(content, media_type="image/jpeg", headers=headers)
+
+
+def own_file(out: Path, path: Path, headers: dict[str, str] | None = None) -> Response:
+    """A file that a job wrote, which is inside OUT."""
+    if not (path.is_file() and path.resolve().is_relative_to(out.resolve())):
+        raise NotInJob(f"{path.name} is not among the results.")
+    return FileResponse(path, headers=headers)
+
+
+def tray_routes(review: TrayReview) -> APIRouter:
+    router = APIRouter()
+    turn = Lock()
+
+    @router.get("/api/hole")
+    def hole(name: str | None = None) -> Response:
+        with turn:
+            return as_json(review.hole(name))
+
+    @router.get("/api/trays/{digest}")
+    def tray(digest: str) -> Response:
+        with turn:
+            return as_json(review.view(digest))
+
+    @router.post("/api/trays/{digest}")
+    def edit(digest: str, body: Body) -> Response:
+        with turn:
+            return as_json(review.edit(digest, msgspec.json.decode(body, type=Edit[TrayAction])))
+
+    @router.get("/images/{digest}/strip")
+    def strip(
+        digest: str, x0: float, y0: float, x1: float, y1: float, diameter_px: float, full: bool = False
+    ) -> Response:
+        photo = review.photo(digest)
+        row = drawn_row(photo.tray, (x0, y0), (x1, y1), diameter_px)
+        found = still_holds(photo.path, digest)
+        return _as_jpeg(
+            strip_jpeg(photo.path if found else photo.preview, photo.tray.size_px, row, full), found
+        )
+
+    @router.get("/images/{digest}/{size}")
+    def picture(digest: str, size: Size) -> Response:
+        photo = review.photo(digest)
+        if size == "thumbnail":
+            return _as_jpeg(scaled_jpeg(photo.preview, SIDES_PX[size]))
+        if size == "full" and still_holds(photo.path, digest):
+            return _as_jpeg(scaled_jpeg(photo.path, SIDES_PX[size]))
+        return own_file(review.out, photo.preview)
+
+    return router
+
+
+def slide_routes(review: SlideReview) -> APIRouter:
+    router = APIRouter()
+    turn = Lock()
+
+    @router.get("/api/slides")
+    def slides() -> Response:
+        with turn:
+            return as_json(review.overview())
+
+    @router.get("/api/slides/{slide_id}")
+    def slide(slide_id: str) -> Response:
+        with turn:
+            return as_json(review.view(slide_id))
+
+    @router.post("/api/slides/{slide_id}")
+    def edit(slide_id: str, body: Body) -> Response:
+        with turn:
+            return as_json(review.edit(slide_id, msgspec.json.decode(body, type=Edit[SetLabel])))
+
+    @router.get(f"/{LABELS_TABLE}")
+    def labels() -> Response:
+        with turn:
+            return Response(review.labels_table(), media_type="text/csv")
+
+    @router.get("/examples/{number}")
+    def example(number: int) -> Response:
+        return _as_jpeg(review.example(number), lasting=False)
+
+    @router.get("/explanations/{digest}/{kind}")
+    def explanation(digest: str, kind: Literal["shap", "routes"]) -> Response:
+        if (name := getattr(review.image(digest).explanation, kind, None)) is None:
+            raise NotInJob("This image has no such explanation.")
+        return own_file(review.out, review.out / name)
+
+    @router.get("/images/{digest}/{size}")
+    def picture(digest: str, size: Size) -> Response:
+        path = Path(review.image(digest).path)
+        if not still_holds(path, digest):
+            raise NotInJob(f"{path} has moved or changed.")
+        return _as_jpeg(scaled_jpeg(path, SIDES_PX[size]))
+
+    return router

@@ -1,0 +1,26 @@
+// Between a row's positions, 0 to 1, and its photo's pixels.
+
+export const lengthOf = ({ start, end }) => Math.hypot(end[0] - start[0], end[1] - start[1]);
+
+/** The point at a position, `across` core diameters to the right of the way the row runs. */
+export function pointAt(row, at, across = 0) {
+  const [dx, dy] = [row.end[0] - row.start[0], row.end[1] - row.start[1]];
+  const side = (across * row.diameter_px) / lengthOf(row);
+  return [row.start[0] + at * dx - side * dy, row.start[1] + at * dy + side * dx];
+}
+
+/** The reverse of `pointAt`. */
+export function placeOf(row, [x, y]) {
+  const [dx, dy] = [row.end[0] - row.start[0], row.end[1] - row.start[1]];
+  const [px, py] = [x - row.start[0], y - row.start[1]];
+  const length = lengthOf(row);
+  return [(px * dx + py * dy) / length ** 2, (py * dx - px * dy) / length / row.diameter_px];
+}
+
+/** A break's trace in the photo, or a square line where none was found. */
+export const traceOf = (row, joint) =>
+  joint.trace.length > 1 ? joint.trace : [pointAt(row, joint.at, -0.5), pointAt(row, joint.at, 0.5)];
+
+/** Where spans meet: edge i comes before span i, and the last comes after them all. */
+export const edgesOf = ({ spans }) =>
+  spans.length ? [spans[0].start, ...spans.map((span, i) => (span.end + (spans[i + 1]?.start ?? span.end)) / 2)] : [];

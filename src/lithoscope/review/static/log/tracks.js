@@ -1,0 +1,87 @@
+// A hole against depth: its trays, and a track for each index.
+
+import { svg } from "../dom.js";
+import { addressOf } from "../queue.js";
+import { number } from "../words.js";
+import { depths, inUnit, unit } from "./depths.js";
+import { stateOf } from "./queue.js";
+
+const TOP = 44;
+const AXIS = 52;
+const TRAYS = 54;
+const ZONES = 44;
+const GAP = 14;
+
+/** A round step that gives no more than `count` steps. */
+export function roundStep(range, count) {
+  const power = 10 ** Math.floor(Math.log10(range / count));
+  return power * [1, 2, 5, 10].find((multiple) => multiple * power * count >= range);
+}
+
+export function multiples(step, from, to) {
+  const first = Math.ceil(from / step - 1e-9);
+  return Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, index) => (first + index) * step);
+}
+
+export const classLook = (run) => run.rqd_class?.replace(" ", "-") ?? "sound";
+
+const summary = (run) =>
+  `${depths(run)}\nRQD ${number(run.rqd)} · SCR ${number(run.scr)} · TCR ${number(run.tcr)}` +
+  `\nFractures per metre: ${run.fracture_code ?? number(run.fractures_per_m, 1)}`;
+
+/** `trays`, `intervals` and `zones` all have depths, and there is at least one tray. */
+export function tracks({ trays, intervals, zones }, width, height) {
+  const top = Math.min(...[...trays, ...intervals].map((item) => item.from_m));
+  const base = Math.max(...[...trays, ...intervals].map((item) => item.to_m));
+  const y = (depth) => TOP + ((depth - top) / (base - top)) * (height - TOP - 10);
+  const box = (item, x, width, attributes, ...children) =>
+    svg("rect", { x, width, y: y(item.from_m), height: Math.max(0.75, y(item.to_m) - y(item.from_m)), ...attributes }, children);
+  const heading = (text, x, width) => svg("text", { class: "heading", x: x + width / 2, y: 16 }, text);
+  const wide = Math.max(60, (width - AXIS - TRAYS - ZONES - 4 * GAP - 4) / 3);
+  const left = (index) => AXIS + TRAYS + GAP + index * (wide + GAP);
+  const step = roundStep(inUnit(base - top), height / 45);
+  const marks = multiples(step, inUnit(top), inUnit(base)).map((depth) => depth / inUnit(1));
+  const mostFractures = 10 * Math.ceil(Math.max(1, ...intervals.map((run) => run.fractures_per_m ?? 0)) / 10);
+
+  const track = (index, title, most, bars) => [
+    heading(title, left(index), wide),
+    box({ from_m: top, to_m: base }, left(index), wide, { class: "ground" }),
+    bars.map(([field, look]) =>
+      intervals.filter((run) => run[field] != null).map((run) =>
+        box(run, left(index), wide * Math.min(1, run[field] / most), { class: look(run) }))),
+    [0, 0.5, 1].map((share, place) =>
+      svg("text", { x: left(index) + share * wide, y: TOP - 6, "text-anchor": ["start", "middle", "end"][place] }, `${share * most}`)),
+    svg("path", { class: "grid", d: `M${left(index) + wide / 2} ${TOP}V${y(base)}` }),
+  ];
+  // At their true thickness: on a long hole, many thin zones shade the track and do not fill it.
+  const zonesOf = (code, look, x) => {
+    const outline = (zone) => `M${x} ${y(zone.from_m)}h${ZONES / 2}V${y(zone.to_m)}H${x}z`;
+    return svg("path", { class: `zones ${look}`, d: zones.filter((zone) => zone.code === code).map(outline).join("") });
+  };
+  const link = (tray, ...children) => svg("a", { href: addressOf(tray.id), "data-tray": tray.id, tabindex: -1 }, children);
+  const runAt = (depth) => intervals.find((run) => run.from_m <= depth && depth < run.to_m);
+  const runTitle = svg("title");
+  const onpointermove = (event) => {
+    const run = runAt(top + ((event.offsetY - TOP) / (y(base) - TOP)) * (base - top));
+    runTitle.textContent = run ? summary(run) : "";
+  };
+
+  return svg("svg", { class: "tracks", width, height, role: "img", "aria-label": "The hole against depth" },
+    svg("text", { class: "heading", x: 22, y: 16 }, "Depth"),
+    svg("text", { x: AXIS - 10, y: TOP - 16, "text-anchor": "end" }, unit),
+    heading("Trays", AXIS, TRAYS),
+    track(0, "RQD, %", 100, [["rqd", classLook]]),
+    track(1, "SCR and TCR, %", 100, [["tcr", () => "tcr"], ["scr", () => "scr"]]),
+    track(2, "Fractures per m", mostFractures, [["fractures_per_m", () => "frequency"]]),
+    heading("NI, NR", left(3), ZONES),
+    box({ from_m: top, to_m: base }, left(3), ZONES, { class: "ground" }),
+    zonesOf("NI", "rubble", left(3)),
+    zonesOf("NR", "lost", left(3) + ZONES / 2),
+    marks.map((depth) => [
+      svg("text", { x: AXIS - 10, y: y(depth) + 4, "text-anchor": "end" }, number(inUnit(depth), step < 1 ? 1 : 0)),
+      svg("path", { class: "grid", d: `M${AXIS - 6} ${y(depth)}h6m${TRAYS + GAP} 0H${left(3) + ZONES}` }),
+    ]),
+    trays.map((tray) => box(tray, AXIS, TRAYS, { class: `state ${stateOf(tray)} ${height > 5 * trays.length ? "parted" : ""}` })),
+    svg("g", { onpointermove }, runTitle,
+      trays.map((tray) => link(tray, box(tray, AXIS, left(3) + ZONES - AXIS, { class: "reach" })))));
+}

@@ -1,0 +1,42 @@
+// Shows the view that the address names: `#` or `#list/NAME` for the overview, `#item/ID` for a tray or a slide.
+
+import { job } from "./api.js";
+import { fill, html } from "./dom.js";
+import { warn, watchResults } from "./status.js";
+
+const VIEWS = {
+  log: { list: "./log/hole.js", item: "./log/tray.js" },
+  sections: { list: "./sections/slides.js", item: "./sections/slide.js" },
+};
+let shown = new AbortController();
+
+async function route() {
+  shown.abort();
+  const { signal } = (shown = new AbortController());
+  const [view, name] = location.hash.slice(1).split("/");
+  const main = document.querySelector("main");
+  main.inert = true;
+  try {
+    const { open } = await import(VIEWS[job.kind][view === "item" ? "item" : "list"]);
+    const page = await open(name && decodeURIComponent(name), signal);
+    if (signal.aborted) return;
+    fill(main, page.element);
+    page.draw();
+    addEventListener("resize", page.draw, { signal });
+  } catch (error) {
+    if (signal.aborted) return;
+    fill(main, html("p", { class: "nothing" }, html("a", { href: "#" }, "Back to the overview")));
+    warn(error.message);
+  }
+  main.inert = false;
+}
+
+const who = document.querySelector("#who");
+const remembered = `reviewer for ${job.who}`;
+who.value = localStorage.getItem(remembered) || job.who;
+who.addEventListener("change", () => (localStorage.setItem(remembered, who.value), who.blur()));
+document.querySelector("#folder").textContent = job.folder;
+document.title = `${job.folder} · Lithoscope review`;
+addEventListener("hashchange", route);
+route();
+watchResults();
