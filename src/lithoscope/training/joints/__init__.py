@@ -1,0 +1,1 @@
+"""Training joint segmenters on labelled images."""

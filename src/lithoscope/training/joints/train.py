@@ -1,0 +1,137 @@
+"""`train joints`: from a folder of labelled images to a model that `segment` runs."""
+
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+
+from lithoscope.batch import Batch
+from lithoscope.errors import Problem
+from lithoscope.files import OutputFolder, PathLike, as_text
+from lithoscope.inference.card import Card, Source
+from lithoscope.inference.model import CARD, Model, save_model
+from lithoscope.joints.checking import Checked, check_examples, classes_drawn
+from lithoscope.joints.learned import SPLIT_FILE
+from lithoscope.joints.scores import described
+from lithoscope.joints.tracing import GRAPH
+from lithoscope.reports.csv_files import problems_csv
+from lithoscope.reports.page import counted
+from lithoscope.training.joints.finishing import Allowance, allowance_for, export, score_graph
+from lithoscope.training.joints.fitting import fit
+from lithoscope.training.joints.methods import Method, choose_method
+from lithoscope.training.joints.networks import build_network, tile_px_of
+from lithoscope.training.joints.objectives import Objective
+from lithoscope.training.joints.split import HELD_OUT_SHARE, Split, listed, split_examples
+from lithoscope.training.loop import Checkpoint, History, processes
+
+CHECKPOINT = "joints.safetensors"
+MOST_PROBLEMS_TOLD = 20
+
+
+@dataclass(frozen=True)
+class TrainedJoints:
+    model: Model
+    problems: tuple[Problem, ...]
+
+    def summary(self) -> str:
+        card = self.model.card
+        if not card.scores:
+            return card.about
+        return (
+            f"{card.about}\nOn {counted(card.scores['test_images'], 'test image')}:\n{described(card.scores)}"
+        )
+
+
+def train_joints(
+    data: PathLike,
+    out: PathLike,
+    *,
+    network: str = "batnet-small",
+    classes: Sequence[str] | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    recipe: str = "default",
+    objective: str | None = None,
+    batch_size: int | None = None,
+    validation_share: float = HELD_OUT_SHARE,
+    from_scratch: bool = False,
+    seed: int = 0,
+    tell: Callable[[str], object] = lambda _: None,
+    progress: bool = False,
+    started_s: float | None = None,
+) -> TrainedJoints | None:
+    """Train, export and score. Under `torchrun`, only the first process writes the model and returns it.
+
+    `tell` hears what is wrong with the labels before training starts. `minutes` covers the whole job,
+    from `started_s` on the monotonic clock or from now.
+    """
+    deadline_s = (started_s or time.monotonic()) + 60 * minutes if minutes else None
+    data, state = Path(data), processes()
+    first, shown = state.is_main_process, progress and state.is_main_process
+    torch.manual_seed(seed)
+    module = build_network(network, pretrained=not from_scratch)
+    checked, problems = check_examples(data, Batch(progress=shown), classes or ())
+    split = split_examples(checked, data, validation_share)
+    on_gpu, images = state.device.type != "cpu", len(split.parts["train"]) // state.num_processes
+    method = choose_method(recipe, network, max(1, images), on_gpu, batch_size).lasting(steps, minutes)
+    method = replace(
+        method,
+        recipe=replace(method.recipe, seed=seed),
+        objective=Objective(objective, method.objective.curriculum) if objective else method.objective,
+    )
+    key = hashlib.sha256(f"{network} {from_scratch} {method} {split.table()}".encode()).hexdigest()
+    folder = OutputFolder(out)
+    with folder if first else nullcontext():
+        if first:
+            folder.check_free(CARD, GRAPH, SPLIT_FILE, "curves.csv", "curves.png", "problems.csv")
+            folder.write("problems.csv", problems_csv(problems))
+            tell("\n".join(_briefing(checked, problems, split)))
+        allowance = allowance_for(module, split, method, deadline_s) if deadline_s else Allowance()
+        if first and minutes and (allowance.training_minutes or 0) < minutes / 4:
+            tell("Checking the labels and exporting leave little time to train. Give more --minutes.")
+        timed = replace(method, recipe=replace(method.recipe, minutes=allowance.training_minutes))
+        checkpoint = Checkpoint(folder.state / CHECKPOINT, key)
+        history = fit(
+            module, split, timed, checkpoint, "Training" if shown else None, allowance.validation_px
+        )
+        if not first:
+            return None
+        files = {GRAPH: export(module), SPLIT_FILE: split.table().encode(), **history.curves()}
+        card = _card(as_text(folder.path.resolve().name), network, method, split, history, data)
+        if getattr(module, "pretrained", False):
+            card = replace(
+                card, sources=(*card.sources, Source(str(module.weights), "timm", "see its model card"))
+            )
+        scores = score_graph(files[GRAPH], split.examples("test"), card.settings, deadline_s)
+        model = save_model(folder, replace(card, scores=scores), files)
+        checkpoint.path.unlink(missing_ok=True)
+    return TrainedJoints(model, tuple(problems))
+
+
+def _briefing(checked: Sequence[Checked], problems: Sequence[Problem], split: Split) -> list[str]:
+    lines = [f"Left out {problem.file}: {problem.problem}" for problem in problems[:MOST_PROBLEMS_TOLD]]
+    if len(problems) > MOST_PROBLEMS_TOLD:
+        lines.append(f"{len(problems) - MOST_PROBLEMS_TOLD:,} more are left out. All are in problems.csv.")
+    if empty := [item.example.name for item in checked if item.empty]:
+        lines.append(f"Empty labels, taken to mean that there is no joint: {listed(empty)}.")
+    if len(drawn := classes_drawn(checked)) > 1 and not checked[0].example.classes:
+        lines.append(f"All of these classes count as joints: {listed(drawn)}. Choose some with --class.")
+    sizes = ", ".join(f"{len(items):,} {part}" for part, items in split.parts.items())
+    return [*lines, *split.notes, f"Images: {sizes}."]
+
+
+def _card(name: str, network: str, method: Method, split: Split, history: History, data: Path) -> Card:
+    images = counted(len(split.parts["train"]), "image")
+    return Card(
+        task="joints",
+        name=name,
+        network=network,
+        about=f"Learned joints from {images}, in {counted(history.step, 'step')} of {method.objective.name}.",
+        classes=split.examples("train")[0].classes,
+        settings={"long_edge_px": method.long_edge_px, "tile_px": tile_px_of(network)},
+        sources=(Source(as_text(data.resolve().name), "the user's own labels", "not stated"),),
+    )

@@ -1,0 +1,83 @@
+"""When to answer, and how surely, from slides that a fit did not see."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lithoscope.inference.session import Floats
+from lithoscope.thinsection.head import Calibration, logistic, margins, shares
+
+# A class with this many held-out slides may ask for a closer match than the classes do together.
+SLIDES_FOR_OWN_LIMIT = 4
+REFUSED_BY_OWN_LIMIT = 0.04
+REFUSED_BY_COMMON_LIMIT = 0.08
+STRANGENESS_ALLOWANCE = 1.05
+# Confidence is calibrated for a stream in which this share is of rocks that the model never learned.
+FOREIGN_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """For each held-out image: its match to every class, its strangeness, its class and its slide."""
+
+    matches: Floats
+    strangeness: Floats
+    labels: NDArray[np.intp]
+    slides: NDArray[np.str_]
+
+    @property
+    def right(self) -> NDArray[np.bool_]:
+        return self.matches.argmax(1) == self.labels
+
+    @property
+    def slip(self) -> float:
+        """Laplace's chance of a mistake after no mistakes: a few slides cannot prove certainty."""
+        return 1 / (len(set(self.slides)) + 2)
+
+
+def calibrate(held: HeldOut) -> Calibration:
+    least_matches = _least_matches(held)
+    most_strangeness = tuple((STRANGENESS_ALLOWANCE * np.quantile(held.strangeness, 0.99, axis=0)).tolist())
+    return Calibration(
+        least_matches, most_strangeness, _sharpness(held), *_known(held, least_matches), 1 - held.slip
+    )
+
+
+def _least_matches(held: HeldOut) -> tuple[float, ...]:
+    best, counted = held.matches.max(1), held.right if held.right.any() else ~held.right
+    weights = 1 / np.bincount(held.labels)[held.labels]
+    common = np.quantile(
+        best[counted], REFUSED_BY_COMMON_LIMIT, weights=weights[counted], method="inverted_cdf"
+    )
+    limits = []
+    for label in range(held.matches.shape[1]):
+        own = held.labels == label
+        enough = len(set(held.slides[own])) >= SLIDES_FOR_OWN_LIMIT
+        limits.append(float(np.quantile(best[own], REFUSED_BY_OWN_LIMIT) if enough else common))
+    return tuple(limits)
+
+
+def _sharpness(held: HeldOut) -> float:
+    classes = held.matches.shape[1]
+    truth = np.eye(classes)[held.labels]
+    rival = np.eye(classes)[np.where(truth, -2, held.matches).argmax(1)]
+    wanted = (1 - held.slip) * truth + held.slip * rival
+    return float(
+        max(np.geomspace(0.5, 200, 60), key=lambda s: np.sum(wanted * np.log(shares(held.matches, s) + 1e-9)))
+    )
+
+
+def _known(held: HeldOut, least_matches: tuple[float, ...]) -> tuple[float, float]:
+    """An image stands in for a rock never learned when its own class is hidden from it."""
+    hidden = np.where(np.eye(held.matches.shape[1])[held.labels], np.float32(-1), held.matches)
+    own, foreign = margins(held.matches, least_matches), margins(hidden, least_matches)
+    share = FOREIGN_SHARE
+
+    def likelihood(line: tuple[float, float]) -> float:
+        as_own, as_foreign = (logistic(line[0] * margin + line[1]) for margin in (own, foreign))
+        return (1 - share) * np.log(as_own + 1e-9).mean() + share * np.log(1 - as_foreign + 1e-9).mean()
+
+    slope, offset = max(product(np.geomspace(1, 40, 25), np.linspace(-2, 3, 21)), key=likelihood)
+    return float(slope), float(offset)

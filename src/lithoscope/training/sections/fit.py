@@ -1,0 +1,80 @@
+"""Fitting a head to features: linear discriminant analysis, compared by angle."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lithoscope.inference.session import Floats
+from lithoscope.thinsection.head import Head, Space, lifted, unit
+from lithoscope.thinsection.views import pooled
+from lithoscope.training.sections.calibrate import HeldOut, calibrate
+from lithoscope.training.sections.samples import PARTS, Sample, classes_of, deal
+
+DIMENSIONS = 256
+# Held-out slides choose one. Noisy labels want more.
+SHRINKAGES = (0.2, 1.0)
+LIFT = 0.7  # times the usual distance from an image to its class
+# The first images, which are balanced, suffice to learn how views vary. All of them place the classes.
+MOST_FOR_COVARIANCE = 1500
+
+
+def fit_head(samples: Sequence[Sample], unseen: Collection[str] | None = None) -> tuple[Head, HeldOut]:
+    """The head, and the held-out trials that calibrated it.
+
+    Each part of the slides is held out in turn. After fine-tuning, only the slides `unseen` by it are.
+    """
+    images = [sample.image for sample in samples]
+    classes = classes_of(images)
+    labels = np.searchsorted(classes, [image.label for image in images])
+    features = np.stack([sample.look.features for sample in samples])
+    slides = np.array([image.slide for image in images])
+    if unseen is None:
+        parts = deal(images)
+        trials = [held for part in range(PARTS) if (held := parts == part).any()]
+    else:
+        trials = [np.isin(slides, list(unseen))]
+    matches, strangeness = [], []
+    for held in trials:
+        spaces, tried = fit_spaces(features[~held], labels[~held]), pooled(features[held])
+        matches.append([space.match(tried) for space in spaces])
+        strangeness.append([space.strangeness(tried) for space in spaces])
+    order = np.concatenate([np.flatnonzero(held) for held in trials])
+    by_shrinkage = zip(np.concatenate(matches, axis=1), np.concatenate(strangeness, axis=1), strict=True)
+    results = [HeldOut(*measured, labels[order], slides[order]) for measured in by_shrinkage]
+    best = int(np.argmax([result.right.mean() for result in results]))
+    return Head(classes, fit_spaces(features, labels)[best], calibrate(results[best])), results[best]
+
+
+def fit_spaces(features: NDArray[np.float16], labels: NDArray[np.intp]) -> list[Space]:
+    """One for each shrinkage, from images x views x features. Every class counts the same."""
+    whole = features.mean(1, dtype=np.float32)
+    means = np.stack([whole[labels == label].mean(0) for label in range(labels.max() + 1)])
+    centre, spread = means.mean(0), whole.std(0)
+    spread = spread + 0.01 * spread.mean() + 1e-6
+    labels = labels[:MOST_FOR_COVARIANCE]
+    views = features[:MOST_FOR_COVARIANCE].astype(np.float32)
+    views -= centre
+    views /= spread
+    basis = _main_directions(views.reshape(-1, views.shape[2]))
+    means = (means - centre) / spread @ basis
+    weights = np.bincount(labels)[labels].astype(np.float32) ** -0.5
+    deviations = views @ basis - means[labels, None]
+    within = (deviations * weights[:, None, None]).reshape(-1, basis.shape[1])
+    variances, axes = np.linalg.eigh(within.T @ within / (len(means) * views.shape[1]))
+
+    def shrunk(shrinkage: float) -> Space:
+        whitening = axes / np.sqrt(variances.clip(0) + shrinkage * variances.mean() + 1e-6)
+        lift = LIFT * np.median(np.linalg.norm(deviations.mean(1) @ whitening, axis=1), keepdims=True)
+        return Space(centre, spread, basis, whitening, lift, unit(lifted(means @ whitening, lift)))
+
+    return [shrunk(shrinkage) for shrinkage in SHRINKAGES]
+
+
+def _main_directions(rows: Floats) -> Floats:
+    """The leading principal axes, by a few rounds of subspace iteration."""
+    count = max(1, min(DIMENSIONS, min(rows.shape) // 2))
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], count), np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(rows.T @ (rows @ basis))[0]
+    return basis.astype(np.float16).astype(np.float32)  # as it is stored

@@ -1,0 +1,60 @@
+"""From trained networks to the files of a model folder, and back."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeVar
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from lithoscope.drillcore.reading.networks import FINDER, HEAD, LAYERS, TRACER, WINDOW_PX
+from lithoscope.drillcore.strips import HEIGHT_PX
+from lithoscope.inference.dinov2 import CHANNELS, PATCH_PX
+from lithoscope.training.export import to_onnx
+from lithoscope.training.networks.finder import RowFinder
+from lithoscope.training.networks.profile import BackboneHead, Tracer
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+def weights_name(kind: type[nn.Module]) -> str:
+    """A model keeps the weights of its networks beside their graphs, for a site's model to start from."""
+    return f"{kind.__name__.lower()}.safetensors"
+
+
+def halved(state: Mapping[str, Tensor]) -> bytes:
+    return safetensors.torch.save(
+        {
+            name: (value.half() if value.ndim > 1 else value).cpu().contiguous()
+            for name, value in state.items()
+        }
+    )
+
+
+def restored(network: Network, folder: Path) -> Network:
+    network.load_state_dict(safetensors.torch.load_file(folder / weights_name(type(network))))
+    return network.eval()
+
+
+def finder_files(finder: RowFinder) -> dict[str, bytes]:
+    images = [torch.rand(2, 3, 96, 128), torch.rand(1, 3, 160, 64)]
+    return {FINDER: to_onnx(finder, images, ["maps"], half=True), **_weights(finder)}
+
+
+def material_files(network: Tracer | BackboneHead) -> dict[str, bytes]:
+    strips = [torch.rand(count, 3, HEIGHT_PX, windows * WINDOW_PX[1]) for count, windows in ((2, 2), (1, 3))]
+    if isinstance(network, Tracer):
+        tile = torch.rand(1, 3, 203, 301)  # `segment` gives it pictures of any size
+        return {
+            TRACER: to_onnx(network, [*strips, tile], ["mask", "skeleton", "profile"], half=True),
+            **_weights(network),
+        }
+    channels, rows = len(LAYERS) * CHANNELS, WINDOW_PX[0] // PATCH_PX
+    pairs = [(each, torch.randn(len(each), channels, rows, each.shape[3] // PATCH_PX)) for each in strips]
+    inputs = {"strips": {0: "n", 3: "width"}, "tokens": {0: "n", 3: "patches"}}
+    return {HEAD: to_onnx(network, pairs, ["profile"], inputs=inputs, half=True), **_weights(network)}
+
+
+def _weights(network: nn.Module) -> dict[str, bytes]:
+    return {weights_name(type(network)): halved(network.state_dict())}

@@ -1,0 +1,157 @@
+"""What is not rock but might pass for it: rulers, planks, bare channels and foam spacers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from lithoscope.drillcore.reading.profile import BLOCK, EMPTY, OUTSIDE, SOLID
+from lithoscope.drillcore.strips import CORE_PX, StripFrame
+from lithoscope.drillcore.tray import Row
+from lithoscope.images import Pixels
+from lithoscope.synthetic.camera import photograph
+from lithoscope.synthetic.materials import COLOURS, TRAYS, Material
+from lithoscope.synthetic.paint import (
+    Planes,
+    chance,
+    colour,
+    fractal,
+    mix,
+    noise,
+    pick,
+    spread,
+    to_pixels,
+    to_planes,
+    unit,
+)
+from lithoscope.synthetic.props import Scene
+from lithoscope.training.trays.photos import LabelledPhoto
+from lithoscope.training.trays.targets import TALL_PX, UNKNOWN, Target, nearness, without_rock
+
+DUSTS = (120, 100, 80), (70, 66, 62), (165, 160, 152), (105, 108, 112)
+AXIS = TALL_PX / CORE_PX / 2  # in diameters, from a strip's top
+
+
+def surroundings(labelled: LabelledPhoto) -> Iterator[Target]:
+    """Strips of a real photo beside its rows: boards, rulers, empty channels and ground."""
+    rows, size = labelled.label.as_tray().rows, labelled.label.size
+    first = rows[0]
+    for steps in np.arange(-12, 20, 0.8):
+        start, end = (
+            tuple(end + steps * first.diameter_px * first.sideways) for end in (first.start, first.end)
+        )
+        beside = Row(start, end, first.diameter_px)
+        middle, margin = beside.point_at(0.5), 0.3 * first.diameter_px
+        in_photo = all(margin < place < side - margin for place, side in zip(middle, size, strict=True))
+        if in_photo and all(row.distance_px(middle) > 1.1 * first.diameter_px for row in rows):
+            frame = StripFrame.around(beside, CORE_PX, TALL_PX)
+            yield without_rock(frame.cut(labelled.photo.pixels, labelled.photo.scale))
+
+
+def rendered_prop(rng: Generator, width_px: int) -> Target:
+    """A strip along a ruler, a board, a chart, a plank or a pipe."""
+    size, length = (TALL_PX, width_px), width_px / CORE_PX
+    backdrop = Material.random(rng, (*TRAYS, "foam", "concrete")).sheet(rng, size, CORE_PX)
+    if chance(rng, 0.3):
+        backdrop[:] = pick(rng, (255, 245, 170, 20))
+    scene = Scene(rng, backdrop, CORE_PX)
+    things: list[Callable[[float, float], Planes]]
+    things = [scene.ruler, scene.ruler, scene.board, scene.chart, scene.plank, scene.pipe]
+    for _ in range(rng.integers(1, 3)):
+        thing = pick(rng, things)
+        height = spread(rng, 0.3, 1.5)
+        scene.put(
+            thing(length * spread(rng, 0.6, 2), height), rng.normal(0, 1), rng.normal(AXIS - height / 2, 0.3)
+        )
+    return without_rock(photograph(rng, scene.planes, CORE_PX, blur_px=1.5))
+
+
+def stretches(target: Target, kind: int) -> Iterator[Pixels]:
+    """A row's longer stretches of one class."""
+    edges = np.flatnonzero(np.diff(target.classes == 1 << kind, prepend=False, append=False))
+    return (
+        target.pixels[:, left:right] for left, right in edges.reshape(-1, 2) if right - left > 0.8 * CORE_PX
+    )
+
+
+class Fillers:
+    """What lies in a channel where there is no rock. Real photos show little of it, so most is made up."""
+
+    def __init__(self, rows: Sequence[Target], surroundings: Sequence[Target]) -> None:
+        self.blocks = [block for row in rows for block in stretches(row, BLOCK)]
+        trim = slice(CORE_PX // 6, -CORE_PX // 6)
+        self.channels = [channel[:, trim] for row in rows for channel in stretches(row, EMPTY)]
+        self.floors = [strip.pixels for strip in surroundings]
+
+    def any(self, rng: Generator) -> tuple[Pixels, int]:
+        """A picture, and its class."""
+        if chance(rng, 0.7):
+            return self.bare_channel(rng, round(CORE_PX * spread(rng, 1.5, 20))), EMPTY
+        return pick(rng, self.blocks) if self.blocks and chance(rng, 0.4) else _spacer(rng), BLOCK
+
+    def bare_channel(self, rng: Generator, width_px: int) -> Pixels:
+        """A real one drawn out, real planks and floors put in shadow, or a rendered one; then dirtied."""
+        size, source = (TALL_PX, width_px), rng.random()
+        if source < 0.4 and self.channels:
+            planes = _drawn_out(rng, pick(rng, self.channels), width_px, spread(rng, 1, 6))
+        elif source < 0.75 and self.floors:
+            planes = _drawn_out(rng, pick(rng, self.floors), width_px, spread(rng, 1, 3))
+            for side in (planes, planes[:, ::-1]):  # a wall's face, then its shadow on the floor
+                foot = round(TALL_PX / 2 - CORE_PX * rng.uniform(0.15, 0.55))
+                side[:, :foot] *= rng.uniform(0.45, 1.15)
+                side[:, foot:] *= (
+                    1 - rng.uniform(0, 0.6) * np.exp(-np.arange(TALL_PX - foot) / spread(rng, 2, 25))[:, None]
+                )
+            planes *= spread(rng, 0.45, 1)
+        else:
+            planes = Material.random(rng, (*TRAYS, "foam")).channel(rng, size, CORE_PX)
+        if chance(rng, 0.5):
+            stain = fractal(rng, size, CORE_PX * spread(rng, 0.3, 2), 2, 0.75) * 0.4 + rng.uniform(-0.1, 0.4)
+            mix(planes, colour(rng, pick(rng, DUSTS), 0.1), unit(stain) * rng.uniform(0.2, 0.7))
+        return to_pixels(planes)
+
+
+def _drawn_out(rng: Generator, pixels: Pixels, width_px: int, stretch: float) -> Planes:
+    wanted = max(2, round(width_px / stretch))
+    left = rng.integers(max(1, pixels.shape[1] - wanted))
+    part = np.pad(pixels[:, left : left + wanted], ((0, 0), (0, wanted), (0, 0)), "reflect")[:, :wanted]
+    planes = to_planes(np.asarray(cv2.resize(part, (width_px, TALL_PX))))
+    return planes * (1 + spread(rng, 0.005, 0.05) * noise(rng, (TALL_PX, width_px), 1.5))
+
+
+def interrupted(rng: Generator, target: Target, fillers: Fillers) -> Target:
+    """The row with a stretch after a piece, or from its start, given over to bare channel or to a spacer."""
+    ends, inside = np.flatnonzero(target.ends > 0.99), np.flatnonzero(target.classes != 1 << OUTSIDE)
+    filler, kind = fillers.any(rng)
+    after_piece = len(ends) and chance(rng, 0.7)
+    left = int(rng.choice(ends) if after_piece else inside[0])
+    right = min(left + filler.shape[1], int(inside[-1]))
+    if right - left < CORE_PX / 2:
+        return target
+    pixels, joints, classes = target.pixels.copy(), target.joints.copy(), target.classes.copy()
+    near = target.ends.copy()
+    channel = slice(round(TALL_PX / 2 - CORE_PX * 0.56), round(TALL_PX / 2 + CORE_PX * 0.56))
+    from_edge_px = np.minimum(np.arange(right - left), np.arange(right - left)[::-1])[:, None]
+    shadow = 1 - rng.uniform(0, 0.7) * np.exp(-from_edge_px / spread(rng, 2, 14))
+    pixels[channel, left:right] = filler[channel, : right - left] * shadow
+    joints[:, max(0, left - CORE_PX // 2) : right + CORE_PX // 2] = UNKNOWN
+    classes[left:right], near[left + CORE_PX // 5 if after_piece else 0 : right] = 1 << kind, 0
+    if classes[right] == 1 << SOLID:
+        near = np.maximum(near, nearness(len(near), right))
+    return replace(target, pixels=pixels, joints=joints, classes=classes, ends=near)
+
+
+def _spacer(rng: Generator) -> Pixels:
+    """A roll of foam or plastic that keeps a sample's place."""
+    size = TALL_PX, round(CORE_PX * spread(rng, 0.6, 4))
+    scene = Scene(rng, Material.random(rng, (*TRAYS, "foam", "foam")).channel(rng, size, CORE_PX), CORE_PX)
+    length, height = size[1] / CORE_PX, rng.uniform(0.7, 1.05)
+    bright = np.roll([rng.uniform(190, 250), rng.uniform(40, 240), rng.uniform(20, 130)], rng.integers(3))
+    paint = colour(rng, bright if chance(rng, 0.7) else pick(rng, COLOURS["foam"][:3]))
+    shading = scene.pipe(length, height).mean(axis=0)
+    scene.put(paint * (shading / shading.mean()) ** rng.uniform(0.1, 0.7), 0, AXIS - height / 2)
+    for _ in range(rng.integers(3)):
+        scene.caption(rng.uniform(0, length / 2), AXIS - rng.uniform(0, 0.4), spread(rng, 0.2, 0.45))
+    return to_pixels(scene.planes)

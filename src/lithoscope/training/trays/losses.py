@@ -1,0 +1,56 @@
+"""What the core networks minimise."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from lithoscope.drillcore.reading.profile import CLASSES
+from lithoscope.training.joints.losses import soft_dice
+from lithoscope.training.trays.replay import Batch
+from lithoscope.training.trays.targets import ANY_CLASS, JOINT, SKELETON, UNKNOWN
+
+END_WEIGHT = 4.0
+# A false row is dropped when its strip shows no rock, but a missed row is lost.
+MISS_WEIGHT = 4.0
+
+
+def profile_losses(logits: Tensor, batch: Batch) -> dict[str, Tensor]:
+    classes, logits = batch["classes"], logits.float()
+    bits = 1 << torch.arange(len(CLASSES), device=logits.device)
+    right = (classes[:, None] & bits[:, None]) > 0
+    material = -logits[:, :-1].log_softmax(1).masked_fill(~right, -1e4).logsumexp(1)
+    ends = F.binary_cross_entropy_with_logits(logits[:, -1], batch["ends"], reduction="none")
+    return {"material": material.mean(), "ends": END_WEIGHT * (ends * (classes != ANY_CLASS)).mean()}
+
+
+def lesson_loss(logits: Tensor, lesson: Tensor) -> Tensor:
+    """How far a profile is from a teacher's."""
+    logits, lesson = logits.float(), lesson.float()
+    ends = F.binary_cross_entropy_with_logits(logits[:, -1], lesson[:, -1].sigmoid())
+    return F.cross_entropy(logits[:, :-1], lesson[:, :-1].softmax(1)) + END_WEIGHT * ends
+
+
+def trace_losses(mask: Tensor, skeleton: Tensor, batch: Batch) -> dict[str, Tensor]:
+    """The paper's BCE and Dice on both heads, over the pixels that are known."""
+    joints = batch["joints"][:, None]
+    known, on_skeleton = joints != UNKNOWN, joints == SKELETON
+    return {
+        "mask": _bce_dice(mask, on_skeleton | (joints == JOINT), known),
+        "skeleton": 0.3 * _bce_dice(skeleton, on_skeleton, known),
+    }
+
+
+def finder_losses(finder: nn.Module, batch: Batch, _: float) -> dict[str, Tensor]:
+    axis, maps = batch["axis"], finder(batch["images"]).float()
+    wrong = F.smooth_l1_loss(maps[:, 1], batch["log_diameter"], reduction="none", beta=0.05)
+    return {
+        "axis": 2
+        * F.binary_cross_entropy_with_logits(maps[:, 0], axis, weight=1 + (MISS_WEIGHT - 1) * (axis > 0)),
+        "diameter": (wrong * axis).sum() / (axis.sum() + 1),
+    }
+
+
+def _bce_dice(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
+    logits, truth = logits.float(), truth.float()
+    dice = soft_dice(logits.sigmoid() * known, truth)
+    return dice + (F.binary_cross_entropy_with_logits(logits, truth, reduction="none") * known).mean()

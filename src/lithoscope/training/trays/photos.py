@@ -1,0 +1,35 @@
+"""Labelled tray photos, held in memory no larger than training needs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lithoscope.drillcore.labels import TrayLabel
+from lithoscope.drillcore.reading.reader import Photograph
+from lithoscope.drillcore.strips import CORE_PX
+from lithoscope.images import resized
+
+
+@dataclass(frozen=True)
+class LabelledPhoto:
+    label: TrayLabel
+    photo: Photograph
+    site: str = ""
+
+    @classmethod
+    def load(cls, label: TrayLabel, path: Path, site: str = "") -> "LabelledPhoto":
+        scale = 1.3 * CORE_PX / min(row.diameter_px for row in label.rows)
+        decoded = Photograph.decode(path, scale)
+        pixels = resized(decoded.pixels, min(1, scale * max(label.size) / max(decoded.pixels.shape)))
+        return cls(label, Photograph(pixels, label.size), site)
+
+
+def balanced(sites: Sequence[str]) -> NDArray[np.float64]:
+    """Chances of drawing each item, such that a site counts as the square root of its size."""
+    sizes = Counter(sites)
+    weights = np.array([sizes[site] ** -0.5 for site in sites])
+    return weights / weights.sum()

@@ -1,0 +1,102 @@
+"""The three trainings behind the bundled models. The backbone's head teaches BATNet-Lite."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from lithoscope.drillcore.reading.networks import LAYERS, WINDOW_PX, as_grid, as_windows
+from lithoscope.images import Pixels
+from lithoscope.inference.dinov2 import CHANNELS, WEIGHTS
+from lithoscope.training.loop import Recipe, processes, train
+from lithoscope.training.networks.adapted_dinov2 import AdaptedDinov2
+from lithoscope.training.networks.finder import RowFinder
+from lithoscope.training.networks.profile import BackboneHead, Tracer
+from lithoscope.training.trays.losses import finder_losses, lesson_loss, profile_losses, trace_losses
+from lithoscope.training.trays.photos import LabelledPhoto
+from lithoscope.training.trays.replay import Batch, replayed
+from lithoscope.training.trays.scene_samples import SceneSamples
+from lithoscope.training.trays.strip_samples import StripSamples
+
+ADAPTER_RANK = 16
+
+
+@dataclass(frozen=True)
+class Effort:
+    """A stage's time limit, and the processes that make its samples."""
+
+    minutes: float | None = None
+    workers: int = 0
+    seed: int = 0
+
+    def recipe(self, steps: int, learning_rate: float) -> Recipe:
+        return Recipe(
+            steps,
+            self.minutes,
+            learning_rate=learning_rate,
+            weight_decay=0.05,
+            average_decay=0.997,
+            keep_best=False,
+            seed=self.seed,
+        )
+
+
+class Teacher(nn.Module):
+    """The `accurate` grade's own part: the adapted backbone under its head."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.backbone = AdaptedDinov2(load_file(WEIGHTS.fetch()), WINDOW_PX, LAYERS, ADAPTER_RANK)
+        self.head = BackboneHead()
+
+    def forward(self, strips: Tensor) -> tuple[Tensor, Tensor]:
+        """Profile logits, and the features under them."""
+        tokens = as_grid(torch.cat(self.backbone(as_windows(strips)), 2), len(strips))
+        return self.head(strips, tokens), tokens
+
+
+def train_finder(
+    photos: Sequence[LabelledPhoto], scenery: Sequence[Pixels], steps: int, effort: Effort
+) -> RowFinder:
+    finder, batches = RowFinder(), replayed(SceneSamples(photos, scenery), 40, 4, effort.workers)
+    train(finder, batches, finder_losses, effort.recipe(steps, 3e-3), title="Row finder")
+    return finder
+
+
+def train_teacher(photos: Sequence[LabelledPhoto], steps: int, effort: Effort) -> Teacher:
+    def loss(teacher: Teacher, batch: Batch, _: float) -> dict[str, Tensor]:
+        return profile_losses(teacher(batch["images"])[0], batch)
+
+    teacher, batches = Teacher(), replayed(StripSamples(photos), 48, 12, effort.workers)
+    recipe = effort.recipe(steps, 2e-3)
+    train(teacher, batches, loss, recipe, rate_scales={"backbone": 0.25}, title="Backbone head")
+    return teacher
+
+
+def train_tracer(photos: Sequence[LabelledPhoto], teacher: Teacher, steps: int, effort: Effort) -> Tracer:
+    """It learns the labels, the teacher's profile and, through a layer that is then dropped, its features."""
+    teacher, tracer = teacher.to(processes().device).eval(), Tracer()
+    imitate = nn.Conv2d(tracer.batnet.channels[-1], len(LAYERS) * CHANNELS, 1)
+
+    def loss(_: nn.Module, batch: Batch, __: float) -> dict[str, Tensor]:
+        levels = tracer.batnet.encode(batch["images"])
+        mask, skeleton, profile = tracer.read(levels)
+        taught = slice(len(profile) // 2)
+        with torch.no_grad():
+            lesson, tokens = teacher(batch["images"][taught])
+            tokens = tokens - tokens.mean((0, 2, 3), keepdim=True)
+        imitated = imitate(F.interpolate(levels[-1][taught], tokens.shape[2:], mode="bilinear"))
+        return {
+            **trace_losses(mask, skeleton, batch),
+            **profile_losses(profile, batch),
+            "lesson": lesson_loss(profile[taught], lesson),
+            "features": 2 * (1 - F.cosine_similarity(imitated.float(), tokens.float()).mean()),
+        }
+
+    batches = replayed(StripSamples(photos), 48, 10, effort.workers)
+    recipe = effort.recipe(steps, 3e-3)
+    train(nn.ModuleList([tracer, imitate]), batches, loss, recipe, title="BATNet-Lite")
+    return tracer

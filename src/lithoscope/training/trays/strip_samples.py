@@ -1,0 +1,147 @@
+"""Samples for the strip networks: real rows, the same in other rock and other trays, and rendered rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from lithoscope.drillcore.reading.networks import WINDOW_PX
+from lithoscope.drillcore.reading.profile import OUTSIDE, RUBBLE, SOLID, STEP_PX
+from lithoscope.drillcore.strips import CORE_PX, HEIGHT_PX, brightened
+from lithoscope.images import Pixels, encode, resized
+from lithoscope.synthetic.markings import write_on
+from lithoscope.synthetic.paint import chance, spread, to_pixels
+from lithoscope.synthetic.row import render_row
+from lithoscope.synthetic.style import CoreStyle
+from lithoscope.training.trays.faces import cracked_face
+from lithoscope.training.trays.lookalikes import Fillers, interrupted, rendered_prop, surroundings
+from lithoscope.training.trays.photos import LabelledPhoto, balanced
+from lithoscope.training.trays.replay import Sample
+from lithoscope.training.trays.targets import (
+    TALL_PX,
+    UNKNOWN,
+    Target,
+    from_label,
+    from_rendered,
+)
+
+WIDTH_PX = 3 * WINDOW_PX[1]
+CORE_ROWS = slice((TALL_PX - CORE_PX) // 2, (TALL_PX + CORE_PX) // 2)
+
+
+class StripSamples:
+    """Each call gives a few samples. `rendered` is how many of them come from one rendered row."""
+
+    def __init__(self, photos: Sequence[LabelledPhoto], rendered: int = 3, real: int = 5) -> None:
+        self.rendered, self.real = rendered, real
+        self.rows = [from_label(each.photo, row) for each in photos for row in each.label.rows]
+        sites = [each.site for each in photos for _ in each.label.rows]
+        self.chances = balanced(sites)
+        pieces = [(site, piece) for site, row in zip(sites, self.rows, strict=True) for piece in _pieces(row)]
+        self.textures = [piece for _, piece in pieces]
+        self.texture_chances = balanced([site for site, _ in pieces])
+        self.surroundings = [(each.site, strip) for each in photos for strip in surroundings(each)]
+        self.surrounding_chances = balanced([site for site, _ in self.surroundings])
+        self.fillers = Fillers(self.rows, [strip for _, strip in self.surroundings])
+
+    def __call__(self, rng: Generator) -> Iterator[Sample]:
+        other = self.row(rng)
+        if self.rendered:
+            texture = self.texture(rng) if chance(rng, 0.4) else None
+            margin_px = rng.uniform(10, 100)
+            other = from_rendered(
+                render_row(rng, 1200, height_px=TALL_PX, margin_px=margin_px, texture=texture)
+            )
+            yield from (_cropped(rng, other) for _ in range(self.rendered))
+            if chance(rng, 0.4):
+                yield _cropped(rng, cracked_face(rng, (TALL_PX, WIDTH_PX + 200), self.texture(rng)))
+        for _ in range(self.real):
+            yield _cropped(rng, self._varied(rng, self.row(rng), other))
+        if self.surroundings and chance(rng, 0.3):
+            yield _cropped(
+                rng, self.surroundings[rng.choice(len(self.surroundings), p=self.surrounding_chances)][1]
+            )
+        if chance(rng, 0.35):
+            yield _cropped(rng, rendered_prop(rng, WIDTH_PX + 200))
+
+    def row(self, rng: Generator) -> Target:
+        return self.rows[rng.choice(len(self.rows), p=self.chances)]
+
+    def texture(self, rng: Generator) -> Pixels | None:
+        """A photo of unbroken core, one diameter high."""
+        return (
+            self.textures[rng.choice(len(self.textures), p=self.texture_chances)] if self.textures else None
+        )
+
+    def _varied(self, rng: Generator, target: Target, other: Target) -> Target:
+        """The same breaks, perhaps in another rock, written on, interrupted, or in another tray."""
+        if chance(rng, 0.35):
+            target = interrupted(rng, target, self.fillers)
+        pixels = target.pixels.copy()
+        core, width = pixels[CORE_ROWS], pixels.shape[1]
+        rock = np.tile(np.isin(target.classes, (1 << SOLID, 1 << RUBBLE)).view(np.uint8), (CORE_PX, 1))
+        if chance(rng, 0.35) and (texture := self.texture(rng)) is not None:
+            pattern = cv2.resize(texture, None, fx=spread(rng, 0.6, 1.6), fy=1).astype(np.float32) + 10
+            pattern = (pattern / pattern.mean(axis=1, keepdims=True)) ** rng.uniform(0.4, 1)
+            pattern = np.pad(pattern, ((0, 0), (0, width), (0, 0)), "reflect")[:, :width]
+            cv2.copyTo(cv2.multiply(core, np.ascontiguousarray(pattern), dtype=cv2.CV_8U), rock, core)
+        if chance(rng, 0.15):
+            planes = np.ascontiguousarray(core.transpose(2, 0, 1), np.float32)
+            write_on(rng, planes, replace(CoreStyle.random(rng), writing=0.3), CORE_PX)
+            cv2.copyTo(to_pixels(planes), rock, core)
+        if chance(rng, 0.3):
+            tray = cv2.resize(other.pixels, pixels.shape[1::-1])
+            beyond = np.abs(np.arange(TALL_PX) + 0.5 - TALL_PX / 2) > CORE_PX * rng.uniform(0.46, 0.55)
+            pixels[beyond] = tray[beyond] if chance(rng, 0.8) else 0
+        return replace(target, pixels=pixels)
+
+
+def _pieces(target: Target) -> Iterator[Pixels]:
+    """The middles of a row's longer pieces."""
+    clear = cv2.erode(
+        ((target.classes == 1 << SOLID) & (target.ends < 0.1)).astype(np.uint8), np.ones(CORE_PX)
+    )
+    edges = np.flatnonzero(np.diff(clear.ravel(), prepend=0, append=0))
+    for left, right in edges.reshape(-1, 2):
+        if right - left > CORE_PX:
+            yield target.pixels[CORE_ROWS, left:right]
+
+
+def _cropped(rng: Generator, target: Target) -> Sample:
+    """A stretch of the strip, as it would be cut along a row that was found a little wrongly."""
+    width = len(target.classes)
+    step_y = np.exp(rng.normal(0, 0.07))
+    step_x = step_y * np.exp(rng.normal(0, 0.13))
+    reach = min(step_x * WIDTH_PX / 2, width / 2)
+    centre = np.clip(rng.uniform(0, width), reach, width - reach), TALL_PX / 2 - 0.5 + rng.normal(0, 2.5)
+    turn = np.array([[step_x, rng.normal(0, 0.1)], [rng.normal(0, 0.006), step_y]])
+    matrix = np.column_stack([turn, centre - turn @ (WIDTH_PX / 2 - 0.5, HEIGHT_PX / 2 - 0.5)])
+
+    def warp(plane: Pixels, method: int, border: int) -> Pixels:
+        flags = method | cv2.WARP_INVERSE_MAP
+        return np.asarray(
+            cv2.warpAffine(plane, matrix, (WIDTH_PX, HEIGHT_PX), flags=flags, borderValue=(border,) * 3)
+        )
+
+    xs = centre[0] + step_x * (np.arange(STEP_PX / 2, WIDTH_PX, STEP_PX) - WIDTH_PX / 2)
+    columns = np.rint(xs + np.array([[-2], [0], [2]])).astype(int)
+    inside = (columns >= 0) & (columns < width)
+    # Within two pixels of an edge, either class is right.
+    classes = np.bitwise_or.reduce(np.where(inside, target.classes[columns.clip(0, width - 1)], 1 << OUTSIDE))
+    return {
+        "images": brightened(_degraded(rng, warp(target.pixels, cv2.INTER_CUBIC, 0))).transpose(2, 0, 1),
+        "joints": warp(target.joints, cv2.INTER_NEAREST, UNKNOWN),
+        "classes": classes.astype(np.uint8),
+        "ends": np.interp(xs, np.arange(width), target.ends, 0, 0).astype(np.float32),
+    }
+
+
+def _degraded(rng: Generator, pixels: Pixels) -> Pixels:
+    """Now and then, as a small JPEG would show it."""
+    if not chance(rng, 0.25):
+        return pixels
+    stored = encode(resized(pixels, rng.uniform(0.45, 1)), quality=int(rng.integers(45, 95)))
+    small = cv2.imdecode(np.frombuffer(stored, np.uint8), cv2.IMREAD_COLOR_RGB)
+    return np.asarray(cv2.resize(np.asarray(small), pixels.shape[1::-1]))
