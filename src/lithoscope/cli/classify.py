@@ -1,0 +1,44 @@
+"""`lithoscope classify`."""
+
+from typing import Annotated
+
+import typer
+
+from lithoscope.cli.common import Cluster, Images, Out, Workers, finish
+
+MOST_SLIDES_SHOWN = 20
+
+
+def classify(
+    images: Images,
+    out: Out,
+    model: Annotated[str, typer.Option(help="The bundled model, or a model's folder.")] = "sections",
+    slides: Annotated[
+        str, typer.Option(metavar="name|folder|image|TABLE", help="What tells which images show one slide.")
+    ] = "name",
+    explain: Annotated[bool, typer.Option("--explain", help="Draw what speaks for each answer.")] = False,
+    workers: Workers = None,
+    cluster: Cluster = None,
+) -> None:
+    """Name the rock in photomicrographs of thin sections: one answer for each slide, or "unknown"."""
+    from lithoscope.jobs.classify import classify_sections
+
+    result = classify_sections(
+        images,
+        out,
+        model=model,
+        slides=slides,
+        explain=explain,
+        workers=workers,
+        cluster=cluster,
+        progress=True,
+    )
+    if len(result.slides) <= MOST_SLIDES_SHOWN:
+        for slide in result.slides:
+            detail = (
+                "reviewed" if slide.reviewed_label else slide.answer.doubt or f"{slide.answer.confidence:.2f}"
+            )
+            typer.echo(f"{slide.name}: {slide.label} ({detail})")
+    typer.echo(f"{result.summary()}.\nImages were grouped into slides {result.grouping}.")
+    typer.echo(f"Report: {out / 'report.html'}")
+    finish(result.problems, out)

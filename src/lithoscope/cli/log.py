@@ -1,0 +1,60 @@
+"""`lithoscope log`."""
+
+from pathlib import Path
+from statistics import median
+from typing import Annotated, Any
+
+import typer
+
+from lithoscope.cli.common import Cluster, Out, Workers, finish
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text)
+
+
+def log(
+    photos: Annotated[list[Path], typer.Argument(help="Photos of core, or folders of them.")],
+    out: Out,
+    row_length: Annotated[str | None, _option("LENGTH", "Inner length of a tray's channel: 1m, 2ft.")] = None,
+    diameter: Annotated[str | None, _option("SIZE", "The core's diameter: HQ, NQ, 63.5mm.")] = None,
+    unwrapped: Annotated[bool | None, typer.Option(help="The photos are 360-degree scans.")] = None,
+    start: Annotated[str, _option("CORNER", "Where a tray starts, such as bottom-right.")] = "top-left",
+    snake: Annotated[bool, typer.Option("--snake", help="Every second row runs backwards.")] = False,
+    hole: Annotated[str | None, _option("NAME", "The hole's name, whatever the files say.")] = None,
+    depths: Annotated[Path | None, _option("TABLE", "photo, from, to: overrides the file names.")] = None,
+    runs: Annotated[Path | None, _option("TABLE", "hole, from, to, and any known loss, of each run.")] = None,
+    per: Annotated[str, _option("WHAT", "Give indices per run, photo, or length such as 1m.")] = "run",
+    intervals: Annotated[Path | None, _option("TABLE", "hole, from, to of your own intervals.")] = None,
+    units: Annotated[str, _option("m|cm|ft", "Of depths that name no unit; cm is for file names.")] = "m",
+    loss_at: Annotated[str, _option("base|top", "Where in a run unplaced core loss goes.")] = "base",
+    betas: Annotated[Path | None, _option("TABLE", "hole, depth, beta of oriented joints.")] = None,
+    survey: Annotated[Path | None, _option("TABLE", "hole, depth, azimuth, plunge.")] = None,
+    reference_line: Annotated[str | None, _option("bottom|top", "The side that beta starts from.")] = None,
+    export: Annotated[list[str] | None, _option("FORMATS", "Also write any of ags,las,pdf.")] = None,
+    model: Annotated[str | None, _option("NAME", "accurate, fast, or a model's folder.")] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+) -> None:
+    """Log core from photos of trays: pieces, fractures, TCR, SCR and RQD.
+
+    Hole and depths come from file names such as "BH1 12.0-15.0.jpg", or from --depths.
+    """
+    given = {**locals(), "export": export or ()}
+
+    from lithoscope.jobs.log import log_core
+    from lithoscope.reports.page import counted
+
+    result = log_core(**given, progress=True)
+    with_depths = sum(interval.from_m is not None for interval in result.intervals)
+    typer.echo(f"Logged {counted(len(result.photos), 'photo')} in {counted(with_depths, 'interval')}.")
+    if undated := sum(photo.from_m is None for photo in result.photos):
+        typer.echo(f"Without depths, and so with a sound share but no RQD: {counted(undated, 'photo')}.")
+    if rows := [
+        (row, scale) for p in result.photos for row, scale in zip(p.tray.rows, p.mm_per_px, strict=True)
+    ]:
+        length_m = median(row.length_px * scale for row, scale in rows) / 1000
+        width_mm = median(row.diameter_px * scale for row, scale in rows)
+        typer.echo(f"At this scale, a row is {length_m:.2f} m long and its core {width_mm:.0f} mm wide.")
+    typer.echo(f"Report: {out / 'report.html'}")
+    finish(result.problems, out)

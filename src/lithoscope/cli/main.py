@@ -1,0 +1,63 @@
+"""The `lithoscope` command. Subcommands import their jobs when they run, so that `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from lithoscope import __version__
+from lithoscope.cli import (
+    classify,
+    compare,
+    demo,
+    evaluate,
+    log,
+    review,
+    segment,
+    train_joints,
+    train_sections,
+    train_trays,
+)
+from lithoscope.errors import LithoscopeError, UsageError
+
+SETTINGS = {"help_option_names": ["-h", "--help"]}
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings=SETTINGS,
+)
+train = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Train a model on your own data.")
+
+app.command()(demo.demo)
+app.command()(log.log)
+app.command()(segment.segment)
+app.command()(classify.classify)
+app.command()(compare.compare)
+app.command()(review.review)
+train.command()(train_joints.joints)
+train.command()(train_sections.sections)
+train.command()(train_trays.trays)
+app.add_typer(train, name="train")
+app.command()(evaluate.evaluate)
+
+
+@app.callback(invoke_without_command=True)
+def about(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
+    """Log drill core and name thin sections from photographs."""
+    if version:
+        typer.echo(__version__)
+        raise typer.Exit
+
+
+def main() -> None:
+    # shap would spend seconds compiling loops that run only a few hundred times.
+    if "numba" not in sys.modules:  # it cannot be switched once it is loaded
+        os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
+    try:
+        app(prog_name="lithoscope")
+    except LithoscopeError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
