@@ -1,0 +1,68 @@
+"""The `log` command when it is killed, runs out of disk, or meets files that are not its own."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from lithoscope.files import OutputFolder
+
+RESULTS = ("intervals.csv", "pieces.csv", "fractures.csv", "problems.csv", "report.html")
+DIES_AT_THE_SECOND_READING = """
+import os, sys
+stored = []
+def die(event, paths):
+    if event == "os.rename" and "previews" in str(paths[1]):
+        stored.append(paths)
+        len(stored) == 2 and os._exit(9)
+sys.addaudithook(die)
+"""
+SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))"
+
+
+def log(photos, out, *options, first=""):
+    program = f"{first}\nfrom lithoscope.cli.main import main; main()"
+    arguments = ["log", *photos, "-o", out, "--row-length", "1m", "--model", "fast", *options]
+    return subprocess.run([sys.executable, "-Bc", program, *arguments], capture_output=True, text=True)
+
+
+def results_in(out):
+    return {path.name: path.read_bytes() for path in out.iterdir() if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def finished(rendered_trays, tmp_path_factory):
+    out = tmp_path_factory.mktemp("finished")
+    log(rendered_trays, out)
+    assert sorted(results_in(out)) == sorted(RESULTS)
+    return out
+
+
+def test_a_killed_log_resumes_without_reading_again(rendered_trays, finished, tmp_path):
+    assert log(rendered_trays, tmp_path, first=DIES_AT_THE_SECOND_READING).returncode == 9
+    assert results_in(tmp_path) == {}
+    (preview,) = tmp_path.rglob("*.jpg")
+    stored_ns = preview.stat().st_mtime_ns
+    log(rendered_trays, tmp_path)
+    assert results_in(tmp_path) == results_in(finished)
+    assert preview.stat().st_mtime_ns == stored_ns
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+def test_out_of_disk_the_last_log_stays_whole(rendered_trays, finished, tmp_path):
+    out = shutil.copytree(finished, tmp_path / "out")
+    failed = log(rendered_trays, out, "--per", "1m", first=SMALL_DISK)
+    assert failed.returncode == 1 and "Traceback" not in failed.stderr
+    assert f"Cannot write {out / 'report.html'}" in failed.stderr
+    assert results_in(out) == results_in(finished)
+
+
+def test_a_busy_or_foreign_out_is_left_alone(rendered_trays, tmp_path):
+    (tmp_path / "pieces.csv").write_text("theirs")
+    with OutputFolder(tmp_path):
+        busy = log(rendered_trays, tmp_path)
+    foreign = log(rendered_trays, tmp_path)
+    assert (busy.returncode, foreign.returncode) == (2, 2)
+    assert "Another job" in busy.stderr and "pieces.csv was not made by Lithoscope" in foreign.stderr
+    assert results_in(tmp_path) == {"pieces.csv": b"theirs"}

@@ -1,0 +1,50 @@
+import zlib
+
+import numpy as np
+import pytest
+from log.log_kit import FULL, tray
+from PIL import Image
+
+from lithoscope import log_core
+from lithoscope.drillcore.reading import reader
+from lithoscope.files import OutputFolder
+from lithoscope.images import read_image
+from lithoscope.inference.card import Card
+from lithoscope.inference.model import save_model
+
+
+class Site:
+    """A folder of photos, and a reader that sees in each the rows that it was given."""
+
+    def __init__(self, root):
+        self.photos, self.out, self.model = root / "photos", root / "out", root / "model"
+        self.trays, self.read = {}, []
+        with OutputFolder(self.model) as folder:
+            save_model(folder, Card("trays", "written", "none", "Trays written as text."), {})
+
+    def add(self, name, rows=FULL):
+        (path := self.photos / name).parent.mkdir(parents=True, exist_ok=True)
+        noise = np.random.default_rng(zlib.crc32(f"{name}{rows}".encode())).integers(
+            0, 255, (8, 22, 3), np.uint8
+        )
+        Image.fromarray(noise).resize((110, 40)).save(path, "PNG")
+        self.trays[path.read_bytes()] = tray(*rows)
+        return path
+
+    def read_tray(self, path, model):
+        self.read.append(path.name)
+        pixels = read_image(path)
+        if not self.trays[path.read_bytes()].rows:
+            raise reader.NoCoreError("No core was found in this photo.")
+        return reader.Reading(self.trays[path.read_bytes()], pixels)
+
+    def log(self, **options):
+        return log_core(self.photos, self.out, **{"row_length": "1m", "model": self.model} | options)
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    site = Site(tmp_path)
+    monkeypatch.setattr(reader, "read_tray", site.read_tray)
+    monkeypatch.setattr(reader, "prepare", lambda model: None)
+    return site

@@ -1,0 +1,97 @@
+"""Seeded random holes, tidy and not."""
+
+import random
+from itertools import pairwise
+
+import pytest
+from log.log_kit import log_of, logbook, tray
+
+from lithoscope.drillcore.corrections import CoreLoss, Correction
+
+
+def random_row(rng):
+    """A row's text, and its rock in mm."""
+    words, left, rock = [], 1000, 0
+    while left:
+        kind, size = rng.choice("ssssssm?xurrbe" if words else "sssr"), min(left, rng.randint(5, 260))
+        size = min(size, 30) if kind in "be" else size
+        words.append(f"{kind}{size}")
+        left, rock = left - size, rock + size * (kind not in "be")
+    return " ".join(words), rock
+
+
+def boxed(rows, lengths_mm, rng):
+    photos, first = {}, 0
+    while first < len(rows):
+        last = first + rng.randint(1, 5)
+        photos[f"BH1 {sum(lengths_mm[:first]) / 1000}-{sum(lengths_mm[:last]) / 1000}.jpg"] = rows[first:last]
+        first = last
+    return photos
+
+
+def untidy_job(seed):
+    """Loss, overfill, missing boxes and overlaps, with runs that half agree with the blocks."""
+    rng = random.Random(seed)
+    rows, rocks = zip(*(random_row(rng) for _ in range(40)), strict=True)
+    lengths = [round(rock * rng.choice([1, 1, 1, 1.02, 1.4, 0.9, 0.7])) for rock in rocks]
+    photos = {name: rows for name, rows in boxed(rows, lengths, rng).items() if rng.random() > 0.1}
+    photos[f"BH1 {(top := rng.randint(0, 40))}-{top + rng.choice([2, 9])}m.jpg"] = rows[:2]
+    ends, depth_m = [0.0], 0.0
+    for text, rock, length in zip(rows, rocks, lengths, strict=True):
+        for word in text.split():
+            depth_m += int(word[1:]) * (word[0] not in "be") * length / rock / 1000
+            if word[0] == "b" and rng.random() > 0.1 and depth_m > ends[-1] + 0.2:
+                ends.append(round(depth_m + rng.uniform(-0.05, 0.05), 2))
+    runs = [(a, b, rng.choice([0, 0, 0.1, b - a]), rng.choice([None, a])) for a, b in pairwise(ends)]
+    options = {"per": rng.choice(["run", "run", "photo", "length"]), "every_m": rng.choice([0.3048, 1, 5])}
+    book = logbook(photos, runs=runs * rng.randint(0, 1), loss_at=rng.choice(["top", "base"]), **options)
+    losses = (CoreLoss((rng.uniform(0, 1100), 100), rng.choice([None, 0.2])),)
+    return book, {n: Correction(digest=n, photo=n, losses=losses) for n in rng.sample(sorted(photos), 2)}
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_indices_are_ordered_and_depths_never_overlap(seed):
+    book, corrections = untidy_job(seed)
+    log = book.log(corrections)
+    placed = [line for line in log.intervals if line.from_m is not None]
+    for line in placed:
+        assert 0 <= line.rqd_low <= line.rqd <= line.scr <= line.tcr <= 100
+        assert line.rqd <= line.rqd_high <= line.tcr
+    pieces = [piece for piece in log.pieces if piece.from_m is not None]
+    for stretches in (placed, pieces, sorted(log.zones, key=lambda zone: zone.from_m)):
+        ends = [round(end, 3) for stretch in stretches for end in (stretch.from_m, stretch.to_m)]
+        assert ends == sorted(ends)
+    assert all(round(line.from_m, 2) < round(line.to_m, 2) for line in placed)
+    lost_m = sum(zone.to_m - zone.from_m for zone in log.zones if zone.code == "NR")
+    assert sum(line.loss_m for line in placed) == pytest.approx(lost_m, abs=0.03)
+    assert {photo.name for photo in log.photos if not photo.counted} <= {p.file for p in log.problems}
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_one_photo_s_log_is_its_part_of_the_whole(seed):
+    book, corrections = untidy_job(seed)
+    whole = book.log(corrections)
+    for photo in whole.photos:
+        part = book.log(corrections, around=photo.name)
+        assert part.photos == (photo,)
+        assert part.intervals == tuple(line for line in whole.intervals if photo.name in line.photos)
+        assert part.pieces == tuple(piece for piece in whole.pieces if piece.photo == photo.name)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_splitting_a_hole_into_other_photos_changes_no_total(seed):
+    rng = random.Random(seed)
+    rows, rocks = zip(*(random_row(rng) for _ in range(20)), strict=True)
+    lengths = [rock + rng.choice([0, 0, 300]) for rock in rocks]
+
+    def totals(per):
+        log = log_of({name: tray(*some) for name, some in boxed(rows, lengths, rng).items()}, per=per)
+        assert not log.problems
+        indices = ("tcr", "scr", "rqd", "rqd_low", "rqd_high")
+        sums = [
+            sum(getattr(i, index) * (i.to_m - i.from_m) for i in log.intervals) / 100 for index in indices
+        ]
+        return [*sums, sum(line.fractures or 0 for line in log.intervals), len(log.fractures)]
+
+    assert totals("photo") == pytest.approx(totals("photo"), abs=1e-4)
+    assert totals("photo") == pytest.approx(totals("length"), abs=1e-4)

@@ -1,0 +1,171 @@
+import pytest
+from log.log_kit import blamed, depths, log_of, values, zones
+
+from lithoscope.drillcore.corrections import CoreLoss
+from lithoscope.drillcore.depth.drilling import Run, read_runs
+from lithoscope.errors import UsageError
+
+RUNS = [(0, 1.5), (1.5, 3)]
+# 1.2 m above the block and 1.5 m below it.
+BLOCKED = ["s900", "s300 b50 s600", "s900"]
+UNBLOCKED = ["s900", "s300 s600", "s900"]
+
+
+def test_blocks_put_the_loss_in_its_own_run():
+    log = log_of({"BH1 0-3.jpg": BLOCKED}, runs=RUNS)
+    assert (depths(log), values(log, "tcr"), values(log, "basis")) == (RUNS, [80, 100], ["run", "run"])
+    assert (zones(log), log.problems) == ([(1.2, 1.5)], ())
+    assert zones(log_of({"BH1 0-3.jpg": BLOCKED}, runs=RUNS, loss_at="top")) == [(0, 0.3)]
+
+
+@pytest.mark.parametrize("rows", [UNBLOCKED, ["s400 b20 s500", "s300 b50 s600", "s900"]])
+def test_too_few_or_too_many_blocks_are_reported_and_not_tied(rows):
+    log = log_of({"BH1 0-3.jpg": rows}, runs=RUNS)
+    assert "blocks do not match" in log.problems[0].problem
+    assert (depths(log), values(log, "tcr")) == (RUNS, [100, 80])
+
+
+def test_blocks_at_a_box_s_ends_need_no_run():
+    log = log_of({"BH1 0-3.jpg": ["b20 s900", BLOCKED[1], "s900 b20"]}, runs=[(0, 1.5), (1.5, 4.5)])
+    assert (values(log, "tcr"), values(log, "partial"), log.problems) == ([80, 100], [False, True], ())
+
+
+def test_a_block_that_would_overfill_its_run_is_overruled():
+    log = log_of({"BH1 0-3.jpg": ["s900", "s900 b50", "s900"]}, runs=RUNS)
+    assert "does not fit" in log.problems[0].problem
+    assert max(values(log, "scr")) == 100
+
+
+def test_a_run_crosses_trays_and_its_block_outranks_a_rough_name():
+    photos = {"BH1 0-1.5.jpg": ["s900", "s400"], "BH1 1.5-3.jpg": ["s200 b20 s700", "s500"]}
+    log = log_of(photos, runs=RUNS)
+    assert (values(log, "tcr"), log.problems) == ([100, 80], ())
+    assert log.intervals[0].photos == tuple(photos)
+
+
+def test_names_say_which_tray_of_a_run_lost_core():
+    log = log_of({"BH1 0-2.jpg": ["s900", "s600"], "BH1 2-3.jpg": ["e20 s980"]}, runs=[(0, 3, 0.5)])
+    assert zones(log) == [(1.5, 2), (2.98, 3)]
+
+
+def test_known_loss_cuts_runs_where_there_are_no_blocks():
+    log = log_of({"BH1 0-3.jpg": UNBLOCKED}, runs=[(0, 1.5, 0.3), (1.5, 3)])
+    assert (values(log, "tcr"), zones(log)) == ([80, 100], [(1.2, 1.5)])
+
+
+def test_known_loss_shrinks_rubble_and_lies_where_the_table_says():
+    log = log_of({"BH1 0-1.jpg": ["s300 r700"]}, runs=[(0, 1, 0.25, 0.3)])
+    assert (values(log, "tcr"), zones(log), zones(log, "NI")) == ([75], [(0.3, 0.55)], [(0.55, 1)])
+
+
+def test_known_loss_goes_where_the_user_placed_it():
+    placed = {"BH1 0-1.jpg": {"losses": (CoreLoss((350, 100)),)}}
+    assert zones(log_of({"BH1 0-1.jpg": ["s300 r700"]}, placed, runs=[(0, 1, 0.25)])) == [(0.3, 0.55)]
+
+
+def test_known_loss_that_the_core_contradicts_is_a_problem():
+    log = log_of({"BH1 0-1.jpg": ["s950"]}, runs=[(0, 1, 0.5)])
+    assert "is said to have lost 0.50 m" in log.problems[0].problem
+
+
+def test_a_run_lost_whole_is_no_recovery_but_a_missing_box_is_a_gap():
+    photos = {"BH1 0-1.jpg": ["s900"], "BH1 3-4.jpg": ["s900"]}
+    log = log_of(photos, runs=[(0, 1), (1, 2, 1), (2, 3), (3, 4)])
+    assert (depths(log), values(log, "tcr")) == ([(0, 1), (1, 2), (3, 4)], [90, 0, 90])
+
+
+def test_a_run_lost_whole_within_a_box_leaves_one_block():
+    log = log_of({"BH1 0-3.jpg": ["s900 b20", "s900"]}, runs=[(0, 1), (1, 2, 1), (2, 3)])
+    assert (values(log, "tcr"), log.problems) == ([90, 0, 90], ())
+
+
+def test_depths_outside_the_runs_are_given_per_photo():
+    log = log_of({"BH1 0-3.jpg": BLOCKED, "BH1 3-4.jpg": ["s900"]}, runs=[(0, 1.5)])
+    assert (depths(log), values(log, "basis")) == ([*RUNS, (3, 4)], ["run", "photo", "photo"])
+
+
+def test_a_typed_block_depth_anchors_the_core():
+    log = log_of({"BH1 0-3.jpg": ["s900", "s300 b50@1.4 s600", "s900"]})
+    assert zones(log) == [(1.2, 1.4), (2.9, 3)]
+    assert blamed(log_of({"BH1 0-3.jpg": ["s900", "s300 b50@14 s600", "s900"]})) == ["BH1 0-3.jpg"]
+
+
+def test_photos_without_depths_take_them_from_runs_and_blocks():
+    photos = {
+        "BH1 box 2.jpg": BLOCKED[2:],
+        "BH1 box 1 dry.jpg": BLOCKED[:2],
+        "BH1 box 1 wet.jpg": BLOCKED[:2],
+    }
+    log = log_of(photos, runs=RUNS)
+    assert (depths(log), values(log, "tcr"), log.problems) == (RUNS, [80, 100], ())
+    assert [(photo.from_m, photo.to_m) for photo in log.photos if photo.counted] == [(0, 2.1), (2.1, 3)]
+
+
+def test_photos_without_depths_get_none_from_runs_that_disagree():
+    log = log_of({"BH1 box 1.jpg": UNBLOCKED}, runs=RUNS)
+    assert not depths(log) and "1 runs, not 2" in log.problems[0].problem
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("from,to\n0,2\n1.5,3\n", "line 3: these depths overlap those of line 2"),
+        ("from,to\n3,0\n", "line 2: from 3 to 0"),
+        ("from,to,loss\n0,1.5,20\n", "does not fit"),
+        ("from,to,loss (%)\n0,1.5,1\n", "must be a length"),
+        ("from,to,recovered\n0,1.5,95\n", "not a percentage"),
+        ("hole,from,to\nBH2,0,1\n", "no line for the photos' holes, which are BH1"),
+    ],
+)
+def test_a_runs_table_that_cannot_be_right_is_refused(tmp_path, table, message):
+    (tmp_path / "runs.csv").write_text(table)
+    with pytest.raises(UsageError, match=message):
+        read_runs(tmp_path / "runs.csv", ["BH1"])
+
+
+def test_runs_are_read_in_feet_with_holes_left_blank_below_the_first(tmp_path):
+    (tmp_path / "runs.csv").write_text("BHID,From (ft),To (ft),Recovered\nbh-1,0,5,4\n,5,10,5.1\nBH2,0,5,\n")
+    runs = read_runs(tmp_path / "runs.csv", ["BH1", "BH2"])["bh 1"]
+    assert [(run.to_m, round(run.loss_m, 4)) for run in runs] == [(1.524, 0.3048), (3.048, 0)]
+    (tmp_path / "runs.csv").write_text("from,to\n0,1\n")
+    with pytest.raises(UsageError, match="several holes"):
+        read_runs(tmp_path / "runs.csv", ["BH1", "BH2"])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Hole,Depth (ft),,Loss\n,From,To,(in)\nBH1,5,10,12\nBH2,10,15,\n",
+        "Depths in feet\nBoring No.,Top of run,Bottom of run,Loss\nBH1,5,10,1\nBH2,10,15,nil\n",
+        "BH No,Run Start (ft bgs),Run End (ft bgs),Loss\nBH1,5,10,1\nBH1,,,\nBH2,10,15,\n",
+        "Location ID,From,To in ft,Loss\nBH1,5,10,1\nBH2,10,15,\n",
+        "Hole,From,To,Unit,Loss\nBH1,5,10,ft,1\nBH2,10,15,ft,\n",
+        "Hole,From,To,Loss\nBH1,5,10’,1\nBH2,10,15’,\n",
+    ],
+)
+def test_neither_the_hole_nor_the_unit_is_lost_however_a_table_gives_them(tmp_path, table):
+    (tmp_path / "runs.csv").write_text(table, "utf-8")
+    assert read_runs(tmp_path / "runs.csv", ["BH1"])["bh 1"] == (Run(1.524, 3.048, 0.3048),)
+
+
+def test_a_first_box_named_from_the_surface_begins_where_coring_did():
+    log = log_of({"BH1 0-8.jpg": BLOCKED}, runs=[(5, 6.5), (6.5, 8)])
+    assert (depths(log), values(log, "tcr"), log.problems) == ([(5, 6.5), (6.5, 8)], [80, 100], ())
+    assert depths(log_of({"BH1 0-3.jpg": BLOCKED}, runs=RUNS[1:])) == RUNS
+
+
+def test_photos_without_depths_step_over_a_run_that_was_lost_whole():
+    log = log_of({"BH1 box 1.jpg": ["s900 b20", "s900"]}, runs=[(0, 1), (1, 2, 1), (2, 3)])
+    assert (values(log, "tcr"), log.problems) == ([90, 0, 90], ())
+
+
+@pytest.mark.parametrize(
+    ("box", "runs", "cause"),
+    [
+        (2, [(0, 4.5), (4.5, 6)], "before box 2"),
+        (1, [(0, 1), (1, 3)], "1.20 m of solid core in the run 0-1 m"),
+    ],
+)
+def test_photos_without_depths_get_none_from_blocks_that_only_agree_in_number(box, runs, cause):
+    log = log_of({f"BH1 box {box}.jpg": BLOCKED}, runs=runs)
+    assert not depths(log) and cause in log.problems[0].problem

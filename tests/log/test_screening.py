@@ -1,0 +1,147 @@
+import numpy as np
+import pytest
+from log.log_kit import FULL, blamed, depths, log_of, tray
+
+from lithoscope.drillcore.checks.copies import pictures_of, thumbnail_of
+from lithoscope.drillcore.corrections import Depths
+from lithoscope.images import resized
+
+
+def hole(changes=None, numbered=True, count=14):
+    """Boxes of 3 m; `changes` gives other depths to some, or None for a missing one."""
+    ranges = {box: f"{3 * box - 3}-{3 * box}" for box in range(1, count + 1)} | (changes or {})
+    names = {
+        box: f"BH1 {f'box {box} ' if numbered else ''}{text}.jpg" for box, text in ranges.items() if text
+    }
+    return names, dict.fromkeys(names.values(), FULL)
+
+
+@pytest.mark.parametrize("numbered", [True, False])
+@pytest.mark.parametrize("typo", ["6-39", "6-10", "5-9", "9-6", "6-7", "26-29", "6-900"])
+def test_one_bad_name_does_not_take_its_neighbours(typo, numbered):
+    names, photos = hole({3: typo}, numbered)
+    log = log_of(photos)
+    assert blamed(log) == [names[3]]
+    assert depths(log) == [(top, top + 3) for top in range(0, 42, 3) if top != 6]
+    assert {piece.from_m for piece in log.pieces if piece.photo == names[3]} == {None}
+
+
+def test_an_overlap_names_both_files_and_spares_a_lone_neighbour():
+    names, photos = hole({3: "6-39"} | dict.fromkeys((2, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14)))
+    log = log_of(photos)
+    assert depths(log) == [(0, 3), (12, 15)]
+    assert blamed(log) == [names[3]] and names[5] in log.problems[-1].problem
+
+
+def test_a_box_given_the_depths_of_another_is_told_by_its_number():
+    names, photos = hole({5: "9-12"})
+    assert blamed(log_of(photos)) == [names[5]]
+
+
+def test_a_box_far_from_its_neighbours_is_reported_but_a_mistyped_number_is_not():
+    names, photos = hole({3: "106-109"})
+    assert blamed(log_of(photos)) == [names[3]]
+    assert not log_of(hole({3: None, 30: "6-9"})[1] | {"BH1 box 31 90-93.jpg": FULL}).problems
+
+
+@pytest.mark.parametrize("other", ["BH1 2-5.jpg", "BH1 0-3 (2).jpg"])
+def test_when_nothing_tells_which_is_wrong_neither_is_used(other):
+    log = log_of({"BH1 0-3.jpg": FULL, other: FULL, "BH1 5-8.jpg": FULL, "BH2 0-3.jpg": FULL})
+    assert blamed(log) == sorted(["BH1 0-3.jpg", other])
+    assert depths(log) == [(5, 8), (0, 3)]
+    assert all(photo.sound_share == 100 for photo in log.photos)
+
+
+@pytest.mark.parametrize("base", ["3.01", "2.99"])
+def test_depths_that_differ_by_rounding_meet(base):
+    log = log_of({f"BH1 0-{base}.jpg": FULL, "BH1 3-6.jpg": FULL})
+    assert (depths(log), log.problems) == ([(0, 3), (3, 6)], ())
+
+
+def test_many_photos_at_one_depth_are_all_refused():
+    assert not depths(log_of({f"BH1 0-3 ({n}).jpg": FULL for n in range(60)}))
+
+
+@pytest.mark.parametrize(
+    ("dry", "wet"),
+    [
+        ("XY643_0008.29-0011.29_m_DRY.JPG", "XY643_0008.29-0011.29_m_Wet.JPG"),
+        ("Dry/BH1 0-3.jpg", "Wet/BH1 0-3.jpg"),
+        ("BH1_0-3_D.jpg", "BH1_0-3_W.jpg"),
+        ("BH1 0-3.jpg", "BH1 0-3 wet.jpg"),
+        ("tray dry.jpg", "tray wet.jpg"),
+    ],
+)
+def test_twins_are_counted_once(dry, wet):
+    log = log_of({wet: FULL, dry: FULL})
+    assert ([line.photos for line in log.intervals], log.problems) == ([(dry,)], ())
+    assert {piece.photo for piece in log.pieces} == {dry}
+    assert {photo.name: photo.same_as for photo in log.photos} == {wet: dry, dry: None}
+
+
+@pytest.mark.parametrize("numbered", [True, False])
+def test_a_mistyped_twin_does_not_take_the_box_whose_depths_it_has(numbered):
+    names, _ = hole(numbered=numbered, count=4)
+    photos = {
+        name.replace(".jpg", f" {state}.jpg"): FULL for name in names.values() for state in ("dry", "wet")
+    }
+    mistyped = names[3].replace("6-9", "3-6 wet (2)")
+    photos[mistyped] = photos.pop(names[3].replace(".jpg", " wet.jpg"))
+    log = log_of(photos)
+    assert depths(log) == [(0, 3), (3, 6), (6, 9), (9, 12)] and mistyped in blamed(log)
+
+
+def test_the_reviewed_twin_is_the_one_counted():
+    accepted = {"BH1 0-3 wet.jpg": {"tray": tray(*FULL), "accepted_by": "AB"}}
+    log = log_of({"BH1 0-3 dry.jpg": FULL, "BH1 0-3 wet.jpg": FULL}, accepted)
+    assert log.intervals[0].photos == ("BH1 0-3 wet.jpg",)
+
+
+def test_one_photo_under_two_depths_is_used_at_neither():
+    names, photos = hole(count=4)
+    log = log_of(photos, same=[names[2], names[3]])
+    assert (blamed(log), depths(log)) == ([names[2], names[3]], [(0, 3), (9, 12)])
+    assert names[3] in log.problems[0].problem
+
+
+def test_a_plain_copy_is_no_problem():
+    photos = dict.fromkeys(["BH1 0-3.jpg", "backup/BH1 0-3.jpg", "IMG_1.jpg"], FULL)
+    log = log_of(photos, same=photos)
+    assert (len(log.intervals), log.problems) == (1, ())
+
+
+def test_a_shrunk_copy_is_the_same_picture_and_another_box_is_not():
+    random = np.random.default_rng(0)
+    one = resized(random.integers(0, 255, (12, 30, 3), np.uint8), 40)
+    other = one.copy()
+    other[200:260, 300:400] = 0
+    thumbnails = map(thumbnail_of, (one, resized(one, 0.6), other))
+    assert pictures_of(dict(zip("abc", thumbnails, strict=True))) == {"a": "a", "b": "a", "c": "c"}
+
+
+def test_feet_read_as_metres_are_noticed():
+    photos = {f"BH1 {top}-{top + 10}.jpg": FULL for top in (0, 10, 20)}
+    assert "--units ft" in log_of(photos).problems[0].problem and not depths(log_of(photos))
+    assert depths(log_of(photos, units="ft"))[0] == (0, 3.048)
+    assert not log_of({name.replace(".jpg", "m.jpg"): FULL for name in photos}).problems
+
+
+def test_at_a_wrong_scale_broken_trays_do_not_get_by():
+    photos = {"BH1 0-3.jpg": FULL, "BH1 3-6.jpg": ["s400 r600"] * 3, "BH1 6-9.jpg": ["s200 r800"] * 3}
+    log = log_of(photos, row_length_m=1.5)
+    assert (blamed(log), depths(log)) == (list(photos), [])
+
+
+def test_neither_part_of_a_box_in_two_photos_stands_for_the_whole():
+    assert not depths(log_of({"BH1 0-3 a.jpg": FULL[:2], "BH1 0-3 b.jpg": ["s300"]}))
+
+
+def test_corrected_depths_mend_a_bad_name():
+    names, photos = hole({3: "6.9.0"}, count=4)
+    assert blamed(log_of(photos)) == [names[3]]
+    assert len(depths(log_of(photos, {names[3]: {"depths": Depths("bh-1", 6, 9)}}))) == 4
+
+
+def test_a_photo_without_core_is_a_gap_until_rows_are_drawn():
+    assert log_of({"BH1 0-3.jpg": []}).problems[0].problem == "No core was found in this photo."
+    assert depths(log_of({"BH1 0-3.jpg": []}, {"BH1 0-3.jpg": {"tray": tray(*FULL)}})) == [(0, 3)]

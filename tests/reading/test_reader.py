@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from lithoscope.drillcore.labels import TrayLabel
+from lithoscope.drillcore.reading.axes import CELL_PX, rows_in_maps
+from lithoscope.drillcore.reading.masks import trace_photo
+from lithoscope.drillcore.reading.reader import NoCoreError, read_row, read_tray
+from lithoscope.drillcore.scoring import score_tray
+from lithoscope.drillcore.strips import StripFrame
+from lithoscope.drillcore.tray import Row
+from lithoscope.images import read_image
+from lithoscope.inference.model import open_model
+
+
+@pytest.fixture(scope="module")
+def fast():
+    return open_model("fast")
+
+
+@pytest.fixture
+def photo(rendered_trays):
+    return list(rendered_trays.items())[-1]
+
+
+def label_of(tray):
+    return TrayLabel.of("rendered", tray, [1, 1, 1])
+
+
+def test_a_rendered_tray_is_read_as_it_was_drawn(fast, photo):
+    path, truth = photo
+    tray = read_tray(path, fast).tray
+    score = score_tray(tray, label_of(truth))
+    assert score.rows_right
+    assert score.ends.f1 > 0.8
+    assert [row.length_px for row in tray.rows] == pytest.approx([r.length_px for r in truth.rows], rel=0.03)
+    assert [row.diameter_px for row in tray.rows] == pytest.approx(
+        [r.diameter_px for r in truth.rows], rel=0.1
+    )
+
+
+def test_upright_core_is_read_from_the_left_column_downwards(fast, photo, tmp_path):
+    Image.open(photo[0]).rotate(90, expand=True).save(tmp_path / "upright.png")
+    rows = read_tray(tmp_path / "upright.png", fast).tray.rows
+    assert len(rows) == 3
+    assert all(row.direction[1] > 0.99 for row in rows)
+    assert rows[0].start[0] < rows[1].start[0] < rows[2].start[0]
+
+
+def test_exif_rotation_gives_the_rows_as_a_viewer_shows_them(fast, photo, tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.open(photo[0]).rotate(90, expand=True).save(tmp_path / "turned.jpg", exif=exif, quality=95)
+    assert score_tray(read_tray(tmp_path / "turned.jpg", fast).tray, label_of(photo[1])).rows_right
+
+
+def test_boxes_end_to_end_are_read_in_turn(fast, photo, tmp_path):
+    pixels = read_image(photo[0])
+    Image.fromarray(np.hstack([pixels, pixels])).save(tmp_path / "two.png")
+    rows = read_tray(tmp_path / "two.png", fast).tray.rows
+    assert [row.point_at(0.5)[0] > pixels.shape[1] for row in rows] == [False] * 3 + [True] * 3
+
+
+def test_a_single_row_is_a_tray(fast, photo, tmp_path):
+    strip = StripFrame.around(photo[1].rows[1], 80, 92).cut(read_image(photo[0]))
+    Image.fromarray(strip).save(tmp_path / "row.png")
+    (row,) = read_tray(tmp_path / "row.png", fast).tray.rows
+    assert row.length_px == pytest.approx(strip.shape[1], rel=0.03)
+
+
+@pytest.mark.parametrize("shape", [(600, 800, 3), (1, 1, 3), (3, 2000, 3)])
+@pytest.mark.parametrize("spread", [1, 255])
+def test_a_picture_without_core_is_reported(fast, tmp_path, shape, spread):
+    Image.fromarray(np.random.default_rng(0).integers(0, spread, shape, np.uint8)).save(tmp_path / "none.png")
+    with pytest.raises(NoCoreError, match="No core"):
+        read_tray(tmp_path / "none.png", fast)
+
+
+def test_a_row_that_the_user_drew_keeps_its_ends(fast, photo):
+    drawn = photo[1].rows[0]
+    row = read_row(photo[0], Row(drawn.start, drawn.end, drawn.diameter_px), fast)
+    assert (row.start, row.end) == (drawn.start, drawn.end)
+    assert abs(len(row.breaks) - len(drawn.breaks)) <= 2
+
+
+def test_the_skeleton_lies_on_the_true_joints(fast, photo):
+    mask, skeleton = trace_photo(read_image(photo[0]), fast)
+    assert (mask >= skeleton).all()
+    drawn = np.argwhere(skeleton)[:, ::-1]
+    points = [point for row in photo[1].rows for joint in row.breaks for point in joint.trace[4:-4]]
+    assert np.mean([np.hypot(*(drawn - point).T).min() < 3 for point in points]) > 0.75
+
+
+def test_a_row_parted_by_a_tag_is_mended_from_its_neighbour():
+    axis = np.zeros((40, 120), np.float32)
+    axis[8:11, 5:115] = axis[19:22, 5:50] = axis[19:22, 60:115] = 0.9
+    rows = rows_in_maps(axis, np.full_like(axis, 32))
+    assert [row.length_px for row in rows] == pytest.approx([110 * CELL_PX] * 2, abs=CELL_PX)
+
+
+def test_a_strip_maps_back_to_its_photo():
+    frame = StripFrame.around(Row((100, 50), (400, 450), 40), 80, 96, margin_px=20)
+    ends = [(frame.x_of(0), 48), (frame.x_of(1), 48)]
+    assert frame.to_photo(ends) == pytest.approx(np.array([[100, 50], [400, 450]]))
+    assert frame.to_strip(frame.to_photo(ends)) == pytest.approx(np.array(ends))

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from sections.rocks import ROCKS, draw
+
+from lithoscope import classify_sections
+from lithoscope.inference.model import open_model
+from lithoscope.thinsection import explain
+from lithoscope.thinsection.backbone import open_backbone
+from lithoscope.thinsection.head import load_head
+from lithoscope.thinsection.views import fixed_views, read_field
+
+pytest.importorskip("shap", reason='needs the "explain" extra')
+
+
+def check_explanation(field, model, label):
+    head, backbone = load_head(model), open_backbone(model)
+    label = head.classes.index(label)
+
+    def match(hide):
+        shown = np.where(hide[..., None], explain.hidden(field), field)
+        return head.space.match(backbone(fixed_views(shown)).mean(0))[label]
+
+    why = explain.attribute(field, backbone, head.space, label)
+    assert why.hidden_match + why.values.sum() == pytest.approx(match(np.array([[False]])), abs=1e-4)
+
+    reddest = why.values > np.quantile(why.values, 0.75)
+    shifts = np.random.default_rng(0).integers(56, 392, (4, 2))  # the same shapes, in random places
+    assert match(reddest) < np.mean([match(np.roll(reddest, shift, (0, 1))) for shift in shifts])
+    return why
+
+
+def test_values_add_up_and_point_at_the_grains_that_matter(filters, own_model):
+    field = draw(*ROCKS["Mud"], seed=0, size=(720, 448))
+    field[:, 360:] = ROCKS["Mud"][0]
+    values = check_explanation(field, own_model, "Mud").values
+    assert values[:, :360].sum() > 5 * abs(values[:, 400:].sum())
+    red, _, blue = explain.shap_picture(field, values)[:, :360].mean((0, 1))
+    assert red > blue + 10
+
+
+def test_on_a_real_oolite(data, monkeypatch):
+    monkeypatch.setattr(explain, "GRID", explain.COARSE_GRID)
+    label = "Sparry oolitic limestone"
+    check_explanation(
+        read_field(data / "thin-sections/nanjing" / label / "18_2_1.jpg"), open_model("sections"), label
+    )
+
+
+def test_pictures_are_drawn_once_and_go_when_no_longer_asked_for(filters, own_model, new_rocks, tmp_path):
+    def classify(**options):
+        return classify_sections(new_rocks / "Mud/M7_ppl.jpg", tmp_path, model=own_model.folder, **options)
+
+    explanation = classify(explain=True).images[0].explanation
+    assert (explanation.label, explanation.routes) == ("Mud", None) and (tmp_path / explanation.shap).exists()
+    assert 'alt="SHAP values"' in (tmp_path / "report.html").read_text("utf-8")
+    filters.calls = 0
+    assert classify(explain=True).images[0].explanation == explanation and filters.calls == 0
+    assert classify().images[0].explanation is None and not (tmp_path / explanation.shap).exists()

@@ -1,0 +1,126 @@
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch", reason="needs the train extra")
+
+from safetensors.torch import load_file
+
+from lithoscope import log_core
+from lithoscope.drillcore.corrections import FOLDER, Correction, write_correction
+from lithoscope.drillcore.reading.networks import LAYERS, WINDOW_PX, networks_of
+from lithoscope.drillcore.reading.profile import EMPTY, SOLID
+from lithoscope.drillcore.strips import StripFrame
+from lithoscope.errors import UsageError
+from lithoscope.inference.dinov2 import WEIGHTS
+from lithoscope.inference.dinov2_graph import build_graph
+from lithoscope.inference.model import open_model
+from lithoscope.inference.session import Session
+from lithoscope.training.networks.adapted_dinov2 import AdaptedDinov2
+from lithoscope.training.networks.profile import Tracer
+from lithoscope.training.trays import stages
+from lithoscope.training.trays.accepted import as_label, train_trays
+from lithoscope.training.trays.bundle import halved, restored
+from lithoscope.training.trays.losses import profile_losses
+from lithoscope.training.trays.photos import LabelledPhoto
+from lithoscope.training.trays.scene_samples import SceneSamples
+from lithoscope.training.trays.site import set_aside
+from lithoscope.training.trays.targets import ANY_CLASS, SKELETON, from_label
+
+
+@pytest.fixture
+def log(rendered_trays, tmp_path):
+    return log_core(list(rendered_trays), tmp_path / "out", row_length="1m", model="fast")
+
+
+@pytest.fixture
+def photos(log, rendered_trays):
+    true = (replace(photo, tray=rendered_trays[photo.path]) for photo in log.photos)
+    return [LabelledPhoto.load(as_label(photo), photo.path) for photo in true]
+
+
+def test_masks_made_from_centre_line_labels_follow_the_true_joints(photos, rendered_trays):
+
+    misses = []
+    for labelled, tray in zip(photos, rendered_trays.values(), strict=True):
+        for label, row in zip(labelled.label.rows, tray.rows, strict=True):
+            joints = from_label(labelled.photo, label).joints
+            drawn = StripFrame(row, 80, *joints.shape).to_photo(
+                np.argwhere(joints == SKELETON)[:, ::-1] + 0.5
+            )
+            true = np.array([point for joint in row.breaks for point in joint.trace]).reshape(-1, 2)
+            misses += [np.hypot(*(true - point).T).min() for point in drawn]
+    assert len(misses) > 500
+    assert np.mean(np.array(misses) < 3) > 0.8
+
+
+def test_samples_have_one_shape(photos):
+    rng, scenes = np.random.default_rng(0), SceneSamples(photos, ())
+    for make, shape in ((scenes, (3, 352, 352)), (scenes.strips, (3, 96, 672))):
+        samples = list(islice((sample for _ in range(40) for sample in make(rng)), 40))
+        assert {sample["images"].shape for sample in samples} == {shape}
+        assert all(np.isfinite(values).all() for sample in samples for values in sample.values())
+
+
+def test_any_class_of_a_set_is_right_and_an_unknown_column_costs_nothing():
+    classes = torch.tensor([[1 << SOLID, 1 << SOLID | 1 << EMPTY, ANY_CLASS]], dtype=torch.uint8)
+    losses = profile_losses(torch.zeros(1, 6, 3), {"classes": classes, "ends": torch.zeros(1, 3)})
+    assert float(losses["material"]) == pytest.approx((np.log(5) + np.log(5 / 2)) / 3, abs=1e-5)
+    assert float(losses["ends"]) == pytest.approx(4 * np.log(2) * 2 / 3)
+
+
+def test_the_bundled_weights_are_those_of_the_bundled_graph():
+    model, strip = open_model("fast"), np.random.default_rng(0).integers(0, 255, (96, 448, 3), np.uint8)
+    with torch.no_grad():
+        profile = restored(Tracer(), model.folder)(torch.from_numpy(strip).permute(2, 0, 1)[None] / 255)[2]
+    assert networks_of(model).read(strip)[2] == pytest.approx(profile[0].numpy(), abs=0.1)
+
+
+def test_the_backbone_in_training_is_the_backbone_that_runs(data, tmp_path):
+    twin = AdaptedDinov2(load_file(WEIGHTS.fetch()), WINDOW_PX, LAYERS, rank=2)
+    for up in twin.ups:
+        torch.nn.init.normal_(up, std=0.01)
+    (adapters := tmp_path / "adapters.safetensors").write_bytes(halved(twin.adapters()))
+    images = torch.rand(2, 3, *WINDOW_PX)
+    ours = Session(build_graph(WEIGHTS.fetch(), WINDOW_PX, LAYERS, adapters, int8=False))(images.numpy())
+    with torch.no_grad():
+        assert np.stack(ours) == pytest.approx(torch.stack(twin(images)).numpy(), abs=0.05)
+
+
+def test_each_stage_of_the_rebuild_takes_a_step(data, photos, monkeypatch):
+    replayed = stages.replayed
+    monkeypatch.setattr(stages, "replayed", lambda make, *_: replayed(make, 2, 2, 0))
+    effort = stages.Effort()
+    teacher = stages.train_teacher(photos, 2, effort)
+    assert teacher.backbone.ups[0].abs().max() > 0
+    for network in (
+        stages.train_tracer(photos, teacher, 1, effort),
+        stages.train_finder(photos, (), 1, effort),
+    ):
+        assert all(weights.isfinite().all() for weights in network.parameters())
+
+
+def test_a_whole_hole_is_set_aside_when_one_fits():
+    assert set_aside(list(range(8)), list("AAAAAABB")) == ([0, 1, 2, 3, 4, 5], [6, 7])
+    assert set_aside(list(range(5)), list("AAAAA")) == ([0, 2, 3, 4], [1])
+
+
+def test_fitting_needs_accepted_trays(log, tmp_path):
+    with pytest.raises(UsageError, match="Accept at least two"):
+        train_trays(log.out, tmp_path / "model", None, 0.1, 0)
+
+
+def test_a_model_fitted_to_accepted_trays_logs_them(log, rendered_trays, tmp_path):
+    for photo in log.photos:
+        accepted = Correction(
+            digest=photo.digest, photo=photo.name, accepted_by="Ana", tray=rendered_trays[photo.path]
+        )
+        write_correction(log.out / FOLDER, accepted)
+    fit = train_trays(log.out, tmp_path / "site", None, 0.1, 0)
+    assert (fit.fitted_to, fit.before.photos, fit.after.rows_right) == (2, 1, 1)
+    assert fit.model.card.files["joints.onnx"] != open_model("fast").card.files["joints.onnx"]
+    again = log_core(list(rendered_trays), row_length="1m", model=tmp_path / "site")
+    assert [len(photo.tray.rows) for photo in again.photos] == [3, 3, 3]
+    assert "site" in again.model
