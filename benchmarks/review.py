@@ -1,0 +1,130 @@
+"""How soon the review page opens, and shows an edit, on one hole of 400 trays.
+
+Ten real photos are logged with the `fast` model, and their readings are repeated down the hole.
+Times are the browser's own, up to the frame that shows the result. Needs `chromium` and playwright.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from lithoscope.drillcore.naming.names import Place
+from lithoscope.files import sha256_of
+from lithoscope.jobs.log import log_core
+from lithoscope.jobs.log_store import LogStore
+
+TRAY_M = 3
+COMMAND = [sys.executable, "-c", "from lithoscope.cli.main import main; main()"]
+
+# A task queued from an animation frame runs once that frame has been painted.
+WATCH = """
+window.painted = (holds) => new Promise((done) => {
+  const look = () => holds() ? setTimeout(() => done(performance.now())) : requestAnimationFrame(look);
+  requestAnimationFrame(look);
+});
+window.opened = painted(() => document.querySelector(".tracks") && document.querySelector(".card"));
+"""
+OPEN_TRAY = """async (place) => {
+  const start = performance.now();
+  document.querySelectorAll(".card")[place].click();
+  const pictures = () => [...document.querySelectorAll(".strip img")];
+  return await painted(() => pictures().length && pictures().every((img) => img.naturalWidth)) - start;
+}"""
+AWAIT_EDIT = """() => {
+  const edits = () => document.querySelectorAll(".history li").length, before = edits();
+  window.shown = new Promise((done) => addEventListener("keydown", async ({ timeStamp }) =>
+    done(await painted(() => edits() > before) - timeStamp), { once: true, capture: true }));
+}"""
+
+
+def long_hole(photos: list[Path], folder: Path, trays: int) -> Path:
+    log_core(photos, folder / "out", row_length="1m", model="fast")
+    store = LogStore(folder / "out")
+    job, shots = store.read_job(), []
+    for box in range(trays):
+        real = job.shots[box % len(job.shots)]
+        path = folder / f"box {box}.jpg"
+        path.write_bytes(real.path.read_bytes() + str(box).encode())  # the same picture, another digest
+        digest, place = sha256_of(path), Place("LONG", TRAY_M * box, TRAY_M * (box + 1), unit_named=True)
+        reading = store.read_reading(real.digest, job.reader)
+        store.write_reading(digest, job.reader, reading, store.preview_path(real.digest).read_bytes())
+        shots.append(
+            replace(real, name=path.name, digest=digest, place=place, picture=digest, path_bytes=bytes(path))
+        )
+    store.write_job(replace(job, shots=tuple(shots)))
+    return store.out
+
+
+def edit_times(page: Page, count: int, pause_ms: int) -> list[float]:
+    """Make one stretch empty, and solid again."""
+    page.locator(".strip svg").first.hover()
+    times = []
+    for turn in range(count):
+        page.wait_for_timeout(pause_ms)
+        page.evaluate(AWAIT_EDIT)
+        page.keyboard.press("es"[turn % 2])
+        times.append(page.evaluate("shown"))
+    return times
+
+
+def measure(page: Page, address: str) -> dict[str, list[float]]:
+    page.add_init_script(WATCH)
+    page.goto(address)
+    first, again, trays = [page.evaluate("opened")], [], []
+    for place in range(5):
+        page.goto("about:blank")
+        page.goto(address)
+        again.append(page.evaluate("opened"))
+        page.wait_for_timeout(500)
+        trays.append(page.evaluate(OPEN_TRAY, 40 * place))
+    times = {
+        "The page opens, first time": first,
+        "The page opens again": again,
+        "A tray opens, with its pictures": trays,
+    }
+    times["An edit shows"] = edit_times(page, 30, 100)
+    page.wait_for_timeout(2500)
+    times["An edit shows while the tables are being rewritten"] = edit_times(page, 20, 100)
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trays", type=int, default=400)
+    trays = parser.parse_args().trays
+    photos = sorted(Path(os.environ["LITHOSCOPE_DATA"], "trays/wood3/K-DD-52").iterdir())[:10]
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
+        out = long_hole(photos, Path(folder), trays)
+        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+            viewport={"width": 1366, "height": 700}
+        )
+        started = time.perf_counter()
+        with subprocess.Popen(
+            [*COMMAND, "review", out, "--port", "0", "--no-browser"], stdout=subprocess.PIPE, text=True
+        ) as server:
+            try:
+                address = re.findall(r"http\S+", server.stdout.readline())[0]
+                times = {"The command gives its address": [1000 * (time.perf_counter() - started)]}
+                times |= measure(page, address)
+                started = time.perf_counter()
+                page.wait_for_selector("#status.current", timeout=600_000)
+                times["The tables and report follow the last edit"] = [1000 * (time.perf_counter() - started)]
+            finally:
+                server.terminate()
+    print(f"| One hole of {trays} trays | Times | Median, ms | Slowest, ms |\n|---|---|---|---|")
+    for name, values in times.items():
+        print(f"| {name} | {len(values)} | {statistics.median(values):.0f} | {max(values):.0f} |")
+
+
+if __name__ == "__main__":
+    main()
