@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from lithoscope.drillcore.attitude.geometry import jrc
-from lithoscope.drillcore.reading.reader import NoCoreError, read_tray
+from lithoscope.drillcore.reading.reader import read_tray
 from lithoscope.drillcore.tray import Break, Row
 from lithoscope.images import Pixels, encode
 from lithoscope.inference.model import Model, open_model
@@ -37,10 +37,7 @@ class Match:
 def read(pixels: Pixels, model: Model) -> tuple[Row, ...]:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "tray.jpg")).write_bytes(encode(pixels, quality=92))
-        try:
-            return read_tray(path, model).tray.rows
-        except NoCoreError:
-            return ()
+        return read_tray(path, model).tray.rows
 
 
 def nearest(row: Row, joint: Break, rows: tuple[Row, ...]) -> Break | None:

@@ -34,8 +34,6 @@ class Site:
     def read_tray(self, path, model):
         self.read.append(path.name)
         pixels = read_image(path)
-        if not self.trays[path.read_bytes()].rows:
-            raise reader.NoCoreError("No core was found in this photo.")
         return reader.Reading(self.trays[path.read_bytes()], pixels)
 
     def log(self, **options):

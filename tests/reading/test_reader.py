@@ -5,7 +5,7 @@ from PIL import ExifTags, Image
 from lithoscope.drillcore.labels import TrayLabel
 from lithoscope.drillcore.reading.axes import CELL_PX, rows_in_maps
 from lithoscope.drillcore.reading.masks import trace_photo
-from lithoscope.drillcore.reading.reader import NoCoreError, read_row, read_tray
+from lithoscope.drillcore.reading.reader import read_row, read_tray
 from lithoscope.drillcore.scoring import score_tray
 from lithoscope.drillcore.strips import StripFrame
 from lithoscope.drillcore.tray import Row
@@ -70,10 +70,9 @@ def test_a_single_row_is_a_tray(fast, photo, tmp_path):
 
 @pytest.mark.parametrize("shape", [(600, 800, 3), (1, 1, 3), (3, 2000, 3)])
 @pytest.mark.parametrize("spread", [1, 255])
-def test_a_picture_without_core_is_reported(fast, tmp_path, shape, spread):
+def test_a_picture_without_core_has_no_rows(fast, tmp_path, shape, spread):
     Image.fromarray(np.random.default_rng(0).integers(0, spread, shape, np.uint8)).save(tmp_path / "none.png")
-    with pytest.raises(NoCoreError, match="No core"):
-        read_tray(tmp_path / "none.png", fast)
+    assert read_tray(tmp_path / "none.png", fast).tray.rows == ()
 
 
 def test_a_row_that_the_user_drew_keeps_its_ends(fast, photo):

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from lithoscope.batch import Batch
 from lithoscope.drillcore.labels import TrayLabel, labelled_photos
-from lithoscope.drillcore.reading.reader import NoCoreError, prepare, read_tray
+from lithoscope.drillcore.reading.reader import prepare, read_tray
 from lithoscope.drillcore.scoring import Scores, TrayScore, score_tray
-from lithoscope.drillcore.tray import Tray
 from lithoscope.errors import InputError, Problem, UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.inference.model import Model
@@ -66,10 +65,7 @@ def evaluate_trays(
 
 def score_photo(model: Model, labelled: tuple[TrayLabel, Path]) -> TrayScore:
     label, path = labelled
-    try:
-        tray = read_tray(path, model).tray
-    except NoCoreError:
-        tray = Tray(label.size, ())
+    tray = read_tray(path, model).tray
     if tray.size_px != label.size:
         raise InputError(
             "The photo is {} x {} pixels, and its label is for {} x {}.".format(*tray.size_px, *label.size)

@@ -9,13 +9,11 @@ from pathlib import Path
 from lithoscope.batch import Batch
 from lithoscope.drillcore.checks.copies import thumbnail_of
 from lithoscope.drillcore.reading import reader
-from lithoscope.drillcore.tray import Tray
 from lithoscope.errors import InputError, Problem, UsageError
 from lithoscope.files import InputFile, as_text, sha256_of
-from lithoscope.images import encode, image_size, read_image
+from lithoscope.images import encode
 from lithoscope.inference.model import Model
 from lithoscope.jobs.log_store import LogStore, StoredReading
-from lithoscope.joints.tracing import shrunk
 
 PREVIEW_QUALITY = 75
 
@@ -95,13 +93,6 @@ def _stored(store: LogStore, digest: str, key: str) -> StoredReading | None:
 
 
 def _read_photo(model: Model, path: Path) -> tuple[StoredReading, bytes]:
-    try:
-        reading = reader.read_tray(path, model)
-    except reader.NoCoreError:
-        # Kept, so that the user can draw its rows in review.
-        size_px = image_size(path)
-        pixels = read_image(path, min(1, reader.PREVIEW_PX / max(size_px)))
-        preview = shrunk(pixels, reader.PREVIEW_PX)
-        reading = reader.Reading(Tray(size_px, ()), preview)
+    reading = reader.read_tray(path, model)
     stored = StoredReading(tray=reading.tray, thumbnail=thumbnail_of(reading.preview))
     return stored, encode(reading.preview, quality=PREVIEW_QUALITY)

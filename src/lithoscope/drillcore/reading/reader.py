@@ -34,10 +34,6 @@ LONGEST_ROW_DIAMETERS = 400
 TRACE_RADIUS_PX = 36
 
 
-class NoCoreError(InputError):
-    """The photo is sound, and shows no core."""
-
-
 @dataclass(frozen=True)
 class Reading:
     tray: Tray
@@ -50,6 +46,7 @@ class RowReading:
 
     row: Row
     frame: StripFrame
+    strip: Pixels
     joints: Floats
     rock: Floats
 
@@ -60,10 +57,6 @@ class Photograph:
 
     pixels: Pixels
     size_px: tuple[int, int]
-
-    @classmethod
-    def decode(cls, path: Path, min_scale: float) -> "Photograph":
-        return cls(read_image(path, min(1, min_scale)), image_size(path))
 
     @property
     def scale(self) -> float:
@@ -76,24 +69,22 @@ def prepare(model: Model) -> None:
 
 
 def read_tray(path: Path, model: Model) -> Reading:
-    networks = networks_of(model)
-    size_px = image_size(path)
-    photo = Photograph.decode(path, math.sqrt(FIRST_DECODE_PIXELS / math.prod(size_px)))
+    """A photo that shows no core gives a tray with no rows."""
+    networks, size_px = networks_of(model), image_size(path)
+    photo = Photograph(read_image(path, min(1, math.sqrt(FIRST_DECODE_PIXELS / math.prod(size_px)))), size_px)
     rows = find_rows(photo.pixels, photo.scale, networks.finder)
     if (needed := max((_scale_needed(each.row) for each in rows), default=0)) > photo.scale:
-        photo = Photograph.decode(path, needed)
-    readings = read_rows(photo, rows, networks)
-    if not readings:
-        raise NoCoreError("No core was found in this photo.")
+        photo = Photograph(read_image(path, needed), size_px)
+    measured = tuple(_measured(photo, reading) for reading in read_rows(photo, rows, networks))
     sides = photo.pixels.shape[:2]
     preview = resized(photo.pixels, min(1, max(PREVIEW_PX / max(sides), THINNEST_PREVIEW_PX / min(sides))))
-    return Reading(Tray(size_px, tuple(reading.row for reading in readings)), preview)
+    return Reading(Tray(size_px, measured), preview)
 
 
 def read_row(path: Path, row: Row, model: Model) -> Row:
     """The pieces and breaks of a row whose ends the user has set."""
-    photo = Photograph.decode(path, _scale_needed(row))
-    return _read_row(photo, row, networks_of(model), trim=False).row
+    photo = Photograph(read_image(path, _scale_needed(row)), image_size(path))
+    return _measured(photo, _read_row(photo, row, networks_of(model), trim=False))
 
 
 def read_rows(photo: Photograph, found: list[FoundRow], networks: CoreNetworks) -> list[RowReading]:
@@ -129,16 +120,8 @@ def _read_row(photo: Photograph, row: Row, networks: CoreNetworks, trim: bool) -
     joints = sigmoid(mask)
     possible = (*breaks, *doubts)
     columns = [STEP_PX * (first + joint.at * (last - first)) for joint in possible]
-    traced: list[Break] = []
-    for joint, column, path in zip(
-        possible,
-        columns,
-        follow_joints((joints + sigmoid(skeleton)) / 2, columns, TRACE_RADIUS_PX),
-        strict=True,
-    ):
-        trace = _points(frame, path)
-        shape = measure_joint(photo.pixels, photo.scale, row, trace)
-        traced.append(replace(joint, trace=trace, shape=shape, marked=has_x_marks(strip, column)))
+    paths = follow_joints((joints + sigmoid(skeleton)) / 2, columns, TRACE_RADIUS_PX)
+    traced = [replace(joint, trace=_points(frame, path)) for joint, path in zip(possible, paths, strict=True)]
     row = replace(
         row,
         spans=spans,
@@ -146,7 +129,19 @@ def _read_row(photo: Photograph, row: Row, networks: CoreNetworks, trim: bool) -
         doubts=tuple(traced[len(breaks) :]),
         open_ends=(_at_edge(photo, row, row.start), _at_edge(photo, row, row.end)),
     )
-    return RowReading(row, frame, joints, profile.classes[SOLID] + profile.classes[RUBBLE])
+    return RowReading(row, frame, strip, joints, profile.classes[SOLID] + profile.classes[RUBBLE])
+
+
+def _measured(photo: Photograph, reading: RowReading) -> Row:
+    """The row, with each joint's shape and X marks."""
+    row = reading.row
+
+    def measure(joint: Break) -> Break:
+        column = reading.frame.to_strip(row.point_at(joint.at))[0]
+        shape = measure_joint(photo.pixels, photo.scale, row, joint.trace)
+        return replace(joint, shape=shape, marked=has_x_marks(reading.strip, column))
+
+    return replace(row, breaks=tuple(map(measure, row.breaks)), doubts=tuple(map(measure, row.doubts)))
 
 
 def _points(frame: StripFrame, points: ArrayLike) -> tuple[Point, ...]:
