@@ -150,6 +150,12 @@ def test_a_folder_that_is_no_hole_is_passed_over(tmp_path, folder):
     [
         *("BH1_B{box:02}_{top}.0-{base}.0", "BH1_{box:03}_{top}.00_{base}.00", "BH1/{box} {top}.0-{base}.0"),
         *("BH1-R{box} {top}-{base}", "BH1-{top}-{base}", "BH1/{top}_{base}", "BH1 {top} {base} wet"),
+        *(
+            "BH1 R-{box} {top}.0-{base}.0",
+            "BH1 CX{box:02} ({top},00 - {base},00)",
+            "BH1 cassetta {box} {top}-{base}",
+        ),
+        *("BH1_{top}_0_{base}_0", "BH1_Box{box}_{top}_00-{base}_00_wet", "BH1_{box:02}_{top}_{base}"),
     ],
 )
 def test_names_that_follow_each_other_down_a_hole_are_read_together(tmp_path, pattern):
@@ -164,6 +170,8 @@ def test_names_that_follow_each_other_down_a_hole_are_read_together(tmp_path, pa
         ["J12_B01_0-3.jpg", "J12_B02_0-3.jpg"],
         ["DDH21-003 0-3.jpg", "DDH21-004 3-6.jpg"],
         ["BH 1 0-3.jpg", "BH 2 3-6.jpg"],
+        ["J12 BH1 0-3.jpg", "J12 BH2 3-6.jpg"],
+        ["Pit 2 Hole 1 0-3.jpg", "Pit 2 Hole 2 3-6.jpg"],
     ],
 )
 def test_holes_that_are_numbered_in_series_stay_apart(tmp_path, names):

@@ -8,12 +8,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from lithoscope.drillcore.naming.hole_names import CAMERA, hole_in, hole_key
-from lithoscope.drillcore.naming.names import Place, metres, plain_name
+from lithoscope.drillcore.naming.names import Place, metres, place_from_name, plain_name
 from lithoscope.files import as_text
 
 COUNTER = re.compile(
-    r"(?:(.*\d.*?)(?:[ _]+|-(?=\D)))?(?:(?:core|no\.?|#) ?|[a-z]{1,2})?(\d{1,3})(?:[-+&][a-z]\d+)*", re.I
+    r"(?:(.*\d.*?)(?:[ _]+|-(?=\D)))?(?:(?:core|no\.?|#) ?|[a-z]{1,2}-?)?(\d{1,3})(?:[-+&][a-z]\d+)*", re.I
 )
+HOLE_NUMBER = re.compile(r"(?:bh|dh|dd|zk|hole)[ _-]*\d+$", re.I)
+UNDERSCORED_DEPTHS = re.compile(r"(?<![^\W_])(\d+)_(\d\d?m?[ _-]+\d+)_(\d\d?)(?=\D*$)", re.I)
 WHOLE_DEPTHS = re.compile(r"(?:(.*?)[ _-]+)?(\d{1,4})[ _-](\d{1,4})(?:[ _-]+\D*)?")
 LEAST_RISING = 0.75
 
@@ -21,11 +23,19 @@ LEAST_RISING = 0.75
 def read_as_series(paths: Sequence[Path], places: Sequence[Place], unit: str) -> list[Place]:
     """`places` again, with those other readings that make the boxes follow each other down a hole."""
     found = dict(zip(paths, places, strict=True))
-    found.update(
-        _borne_out({path: _whole_depths(as_text(path.name), place, unit) for path, place in found.items()})
-    )
+    for reading in (_underscored_depths, _whole_depths):
+        found.update(
+            _borne_out({path: reading(as_text(path.name), place, unit) for path, place in found.items()})
+        )
     found.update(_borne_out({path: _counted(place) for path, place in found.items()}))
     return list(found.values())
+
+
+def _underscored_depths(name: str, place: Place, unit: str) -> Place | None:
+    """Beside "BH1_15_5_18_5", the depths of "BH1_12_5_15_5" have underscores for their points."""
+    pointed, changed = UNDERSCORED_DEPTHS.subn(r"\1.\2.\3", plain_name(name))
+    read = place_from_name(pointed, unit=unit)
+    return replace(read, state=place.state) if changed and read.from_m is not None else None
 
 
 def _whole_depths(name: str, place: Place, unit: str) -> Place | None:
@@ -39,7 +49,7 @@ def _whole_depths(name: str, place: Place, unit: str) -> Place | None:
 
 def _counted(place: Place) -> Place | None:
     """Alone, "BH1_B03 6-9" is of hole BH1_B03; beside "BH1_B04 9-12", it is box 3 of BH1."""
-    found = COUNTER.fullmatch(place.hole)
+    found = None if HOLE_NUMBER.search(place.hole) else COUNTER.fullmatch(place.hole)
     if place.from_m is None or place.box is not None or not found or not (found[1] or place.hole.isdigit()):
         return None
     return replace(place, hole=found[1] or "", box=int(found[2]))

@@ -18,8 +18,9 @@ DATE = re.compile(
 )
 SHORT_DATE = re.compile(r"(?<=[ _])(?<![a-z][ _])[0-3]?\d-[0-3]?\d-\d\d(?=$|[ _](?!m|ft))", re.I)
 NUMBERED = r"[\s_.#№(-]*(?:no\.?\s*)?(\d+)(?![.,]?\d)(?:(?:[+&]\d+)+|-\d+(?![.,]?\d|-\d|\s*(?:m|ft)))?\)?"
+BOX_WORDS = r"box(?:es)?|bx|trays?|caja|caixa|caisse|cass(?:ett)?a|kiste|ящик|ящ"
 BOX = re.compile(
-    rf"(?:(?<!{LETTER})(?:core[ _-]?)?(?:box(?:es)?|bx|trays?|caja|caixa|caisse|cassa|kiste|ящик|ящ)|箱)"
+    rf"(?:(?<!{LETTER})(?:core[ _-]?)?(?:{BOX_WORDS})|箱)"
     rf"{NUMBERED}|(?<=[ _])(\d+)(?:\+\d+)+|第(\d+)箱",
     re.I,
 )
