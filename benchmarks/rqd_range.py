@@ -14,21 +14,14 @@ from statistics import fmean, median
 
 from lithoscope import log_core
 from lithoscope.drillcore.depth.column import Column
-from lithoscope.drillcore.labels import RULER, TrayLabel, read_labels
+from lithoscope.drillcore.labels import TrayLabel, read_labels
 from lithoscope.drillcore.measured import measure
-from lithoscope.drillcore.scoring import SOUND_PIECE_M
-from lithoscope.drillcore.tray import ROCK
+from lithoscope.drillcore.scoring import sound_and_rock_m
 from lithoscope.jobs.log_store import LogStore
 
 DATA = Path(os.environ["LITHOSCOPE_DATA"])
 # Values are reported in whole numbers.
 ROUNDING = 0.5
-
-
-def sound_and_rock_m(label: TrayLabel) -> tuple[float, float]:
-    spans = [((b - a) / RULER * row.length_m, kind) for row in label.rows for a, b, kind in row.spans]
-    sound_m = sum(length_m for length_m, kind in spans if kind == "solid" and length_m >= SOUND_PIECE_M)
-    return sound_m, sum(length_m for length_m, kind in spans if kind in ROCK)
 
 
 def results(labels: list[TrayLabel], model: str) -> dict[str, tuple[float, float, float, float]]:

@@ -17,8 +17,7 @@ from PIL import Image
 from lithoscope.batch import Batch
 from lithoscope.drillcore.labels import TrayLabel, labelled_photos
 from lithoscope.drillcore.reading.reader import read_tray
-from lithoscope.drillcore.scoring import SAME_END, SOUND_PIECE_M, Scores, Tally
-from lithoscope.drillcore.tray import ROCK
+from lithoscope.drillcore.scoring import SAME_END, Scores, Tally, sound_and_rock_m
 from lithoscope.images import Pixels, read_image, resized
 from lithoscope.inference.model import Model, open_model
 from lithoscope.jobs.evaluate_trays import evaluate_trays
@@ -53,13 +52,9 @@ def crossings(model: Model, label: TrayLabel, path: Path) -> Tally:
 
 
 def sound_share(model: Model, path: Path, row_m: float) -> float:
-    spans = [span for row in read_tray(path, model).tray.rows for span in row.spans if span.kind in ROCK]
-    lengths = [((span.end - span.start) * row_m, span.kind) for span in spans]
-    return (
-        100
-        * sum(m for m, kind in lengths if kind == "solid" and m >= SOUND_PIECE_M)
-        / sum(m for m, _ in lengths)
-    )
+    tray = read_tray(path, model).tray
+    sound_m, rock_m = sound_and_rock_m(TrayLabel.of(path.name, tray, [row_m] * len(tray.rows)))
+    return 100 * sound_m / rock_m
 
 
 def steadiness(model: Model, label: TrayLabel, path: Path) -> list[float]:

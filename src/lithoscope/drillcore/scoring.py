@@ -97,7 +97,7 @@ def score_tray(tray: Tray, label: TrayLabel) -> TrayScore:
         homes += [home for home, _ in lengths.most_common(1)]
 
     sound_m, rock_m = _totals(label.rows, placed)
-    true_sound_m, true_rock_m = _totals(label.rows, [truth.spans for truth in truths])
+    true_sound_m, true_rock_m = sound_and_rock_m(label)
     share = 100 * true_sound_m / true_rock_m if true_rock_m else 0.0
     ends = Tally(found=2 * len(strays_m))
     for labelled, truth, spans in zip(label.rows, truths, placed, strict=True):
@@ -112,6 +112,10 @@ def score_tray(tray: Tray, label: TrayLabel) -> TrayScore:
         rock_error=100 * (abs(rock_m - true_rock_m) + sum(strays_m)) / sum(r.length_m for r in label.rows),
         ends=ends,
     )
+
+
+def sound_and_rock_m(label: TrayLabel) -> tuple[float, float]:
+    return _totals(label.rows, [row.as_row().spans for row in label.rows])
 
 
 def _place(row: Row, span: Span, truths: list[Row], placed: list[list[Span]]) -> tuple[int, Span, bool]:
