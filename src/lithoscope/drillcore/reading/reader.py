@@ -58,6 +58,10 @@ class Photograph:
     pixels: Pixels
     size_px: tuple[int, int]
 
+    @classmethod
+    def decode(cls, path: Path, min_scale: float) -> "Photograph":
+        return cls(read_image(path, min(1, min_scale)), image_size(path))
+
     @property
     def scale(self) -> float:
         return max(self.pixels.shape[:2]) / max(self.size_px)
@@ -71,10 +75,10 @@ def prepare(model: Model) -> None:
 def read_tray(path: Path, model: Model) -> Reading:
     """A photo that shows no core gives a tray with no rows."""
     networks, size_px = networks_of(model), image_size(path)
-    photo = Photograph(read_image(path, min(1, math.sqrt(FIRST_DECODE_PIXELS / math.prod(size_px)))), size_px)
+    photo = Photograph.decode(path, math.sqrt(FIRST_DECODE_PIXELS / math.prod(size_px)))
     rows = find_rows(photo.pixels, photo.scale, networks.finder)
     if (needed := max((_scale_needed(each.row) for each in rows), default=0)) > photo.scale:
-        photo = Photograph(read_image(path, needed), size_px)
+        photo = Photograph.decode(path, needed)
     measured = tuple(_measured(photo, reading) for reading in read_rows(photo, rows, networks))
     sides = photo.pixels.shape[:2]
     preview = resized(photo.pixels, min(1, max(PREVIEW_PX / max(sides), THINNEST_PREVIEW_PX / min(sides))))
@@ -83,7 +87,7 @@ def read_tray(path: Path, model: Model) -> Reading:
 
 def read_row(path: Path, row: Row, model: Model) -> Row:
     """The pieces and breaks of a row whose ends the user has set."""
-    photo = Photograph(read_image(path, _scale_needed(row)), image_size(path))
+    photo = Photograph.decode(path, _scale_needed(row))
     return _measured(photo, _read_row(photo, row, networks_of(model), trim=False))
 
 
