@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from lithoscope.drillcore.attitude.geometry import jrc
+from lithoscope.drillcore.attitude.roughness import jrc
 from lithoscope.drillcore.reading.reader import read_tray
 from lithoscope.drillcore.tray import Break, Row
 from lithoscope.images import Pixels, encode

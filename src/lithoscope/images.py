@@ -103,6 +103,10 @@ def resized(pixels: Pixels, scale: float) -> Pixels:
     return np.asarray(cv2.resize(pixels, size, interpolation=method))
 
 
+def shrunk(pixels: Pixels, long_edge_px: int) -> Pixels:
+    return resized(pixels, min(1, long_edge_px / max(pixels.shape[:2])))
+
+
 def encode(pixels: Pixels, suffix: str = ".jpg", quality: int = 85) -> bytes:
     """An RGB or grey image as the bytes of a JPEG or PNG file."""
     stored = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from lithoscope.drillcore.attitude.geometry import jrc, measure_joint
+from lithoscope.drillcore.attitude.geometry import measure_joint
+from lithoscope.drillcore.attitude.roughness import jrc
 from lithoscope.drillcore.tray import JointShape, Row
 from lithoscope.images import resized
 from lithoscope.synthetic.row import render_row

@@ -11,12 +11,12 @@ from lithoscope.drillcore.reading.masks import trace_photo
 from lithoscope.drillcore.reading.reader import READER_VERSION
 from lithoscope.errors import InputError, Problem
 from lithoscope.files import InputFile, Inputs, OutputFolder, PathLike, as_text, sha256_of
-from lithoscope.images import Pixels, encode, find_images, image_size, read_image
+from lithoscope.images import Pixels, encode, find_images, image_size, read_image, shrunk
 from lithoscope.inference.model import Model, open_model
 from lithoscope.inference.thinning import Mask, thin
 from lithoscope.jobs.segment_store import Record, SegmentStore, picture_names
 from lithoscope.joints.pictures import overlay
-from lithoscope.joints.tracing import joint_mask, shrunk
+from lithoscope.joints.tracing import joint_mask
 from lithoscope.reports.csv_files import csv_text, problems_csv
 from lithoscope.reports.page import counted, render
 

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import cv2
 import numpy as np
 
-from lithoscope.images import Pixels, resized
+from lithoscope.images import Pixels, shrunk
 from lithoscope.inference.model import Model
 from lithoscope.inference.session import Floats, Session, as_batch
 from lithoscope.inference.thinning import Mask
@@ -47,7 +47,3 @@ def logit_bands(
     if not long_edge_px:
         return blended_bands(pixels, network, tile_px)
     return [(slice(None), np.asarray(cv2.resize(network(shrunk(pixels, long_edge_px)), pixels.shape[1::-1])))]
-
-
-def shrunk(pixels: Pixels, long_edge_px: int) -> Pixels:
-    return resized(pixels, min(1, long_edge_px / max(pixels.shape[:2])))

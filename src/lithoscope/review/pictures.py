@@ -8,7 +8,7 @@ from threading import Lock
 from lithoscope.drillcore.strips import StripFrame
 from lithoscope.drillcore.tray import Row
 from lithoscope.files import sha256_of
-from lithoscope.images import Pixels, encode, image_size, read_image, resized
+from lithoscope.images import Pixels, encode, image_size, read_image, shrunk
 from lithoscope.review.saving import file_stamp
 
 LONGEST_SIDE_PX = 16_000  # what browsers and OpenCV all manage
@@ -36,7 +36,7 @@ def still_holds(path: Path, digest: str) -> bool:
 
 def scaled_jpeg(path: Path, longest_px: int) -> bytes:
     pixels = read_image(path, min(1, longest_px / max(image_size(path))))
-    return encode(resized(pixels, min(1, longest_px / max(pixels.shape[:2]))), quality=QUALITY)
+    return encode(shrunk(pixels, longest_px), quality=QUALITY)
 
 
 def strip_jpeg(path: Path, size_px: tuple[int, int], row: Row, full: bool) -> bytes:

@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from lithoscope.errors import UsageError
 from lithoscope.inference.model import Model
-from lithoscope.inference.session import Floats
+from lithoscope.inference.session import Floats, sigmoid
 from lithoscope.thinsection.answers import Answer, Guess
 
 HEAD_FILE = "head.safetensors"
@@ -65,7 +65,7 @@ class Calibration:
     def probabilities(self, matches: Floats) -> Floats:
         """Of each class. What is short of 1 is the chance of a rock that was never learned."""
         known = self.known_slope * margins(matches, self.least_matches) + self.known_offset
-        return np.minimum(shares(matches, self.sharpness) * logistic(known)[..., None], self.most_confidence)
+        return np.minimum(shares(matches, self.sharpness) * sigmoid(known)[..., None], self.most_confidence)
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,3 @@ def shares(matches: Floats, sharpness: float) -> Floats:
 def margins(matches: Floats, least_matches: Sequence[float]) -> Floats:
     """How far the best match clears the least that its class accepts."""
     return closeness(matches.max(-1)) - closeness(np.array(least_matches, np.float32)[matches.argmax(-1)])
-
-
-def logistic(values: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(values / 2))

@@ -10,12 +10,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from lithoscope.drillcore.attitude.roughness import ROUGHNESS_MIN_DIAMETER_PX, jrc, wall_roughness
+from lithoscope.drillcore.attitude.roughness import wall_roughness
 from lithoscope.drillcore.attitude.surface import CoreSurface, Values, ellipse_terms, steepness_of
 from lithoscope.drillcore.tray import JointShape, Point, Row
 from lithoscope.images import Pixels
-
-__all__ = ["ROUGHNESS_MIN_DIAMETER_PX", "jrc", "measure_joint"]
 
 # In radii: how much of the core's width a trace must cross, and how far it may stray from its ellipse.
 LEAST_CROSSING, MOST_SCATTER = 0.9, 0.1

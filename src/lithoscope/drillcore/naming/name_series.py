@@ -34,8 +34,10 @@ def read_as_series(paths: Sequence[Path], places: Sequence[Place], unit: str) ->
 def _underscored_depths(name: str, place: Place, unit: str) -> Place | None:
     """Beside "BH1_15_5_18_5", the depths of "BH1_12_5_15_5" have underscores for their points."""
     pointed, changed = UNDERSCORED_DEPTHS.subn(r"\1.\2.\3", plain_name(name))
+    if not changed:
+        return None
     read = place_from_name(pointed, unit=unit)
-    return replace(read, state=place.state) if changed and read.from_m is not None else None
+    return None if read.from_m is None else replace(read, state=place.state)
 
 
 def _whole_depths(name: str, place: Place, unit: str) -> Place | None:

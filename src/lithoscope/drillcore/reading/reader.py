@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lithoscope.drillcore.attitude.geometry import ROUGHNESS_MIN_DIAMETER_PX, measure_joint
+from lithoscope.drillcore.attitude.geometry import measure_joint
 from lithoscope.drillcore.attitude.marks import has_x_marks
+from lithoscope.drillcore.attitude.roughness import ROUGHNESS_MIN_DIAMETER_PX
 from lithoscope.drillcore.reading.networks import WINDOW_PX, CoreNetworks, networks_of
 from lithoscope.drillcore.reading.profile import RUBBLE, SOLID, STEP_PX, Profile, divide
 from lithoscope.drillcore.reading.rows import FoundRow, find_rows

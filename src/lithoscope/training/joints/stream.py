@@ -10,10 +10,9 @@ from torch import Tensor
 
 from lithoscope.batch import Batch
 from lithoscope.errors import InputError, LithoscopeError
-from lithoscope.images import read_image
+from lithoscope.images import read_image, shrunk
 from lithoscope.inference.thinning import Mask, thin
 from lithoscope.joints.examples import Example
-from lithoscope.joints.tracing import shrunk
 from lithoscope.training.joints.augmentation import Augmentation, Scene
 
 POOL_BYTES = 1_000_000_000

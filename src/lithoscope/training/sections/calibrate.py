@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from lithoscope.inference.session import Floats
-from lithoscope.thinsection.head import Calibration, logistic, margins, shares
+from lithoscope.inference.session import Floats, sigmoid
+from lithoscope.thinsection.head import Calibration, margins, shares
 
 # A class with this many held-out slides may ask for a closer match than the classes do together.
 SLIDES_FOR_OWN_LIMIT = 4
@@ -76,7 +76,7 @@ def _known(held: HeldOut, least_matches: tuple[float, ...]) -> tuple[float, floa
     share = FOREIGN_SHARE
 
     def likelihood(line: tuple[float, float]) -> float:
-        as_own, as_foreign = (logistic(line[0] * margin + line[1]) for margin in (own, foreign))
+        as_own, as_foreign = (sigmoid(line[0] * margin + line[1]) for margin in (own, foreign))
         return (1 - share) * np.log(as_own + 1e-9).mean() + share * np.log(1 - as_foreign + 1e-9).mean()
 
     slope, offset = max(product(np.geomspace(1, 40, 25), np.linspace(-2, 3, 21)), key=likelihood)
