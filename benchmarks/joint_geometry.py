@@ -10,9 +10,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from lithoscope.drillcore.attitude.roughness import jrc
 from lithoscope.drillcore.reading.reader import read_tray
-from lithoscope.drillcore.tray import Break, Row
+from lithoscope.drillcore.reading.roughness import jrc
+from lithoscope.drillcore.records.tray import Break, Row
 from lithoscope.images import Pixels, encode
 from lithoscope.inference.model import Model, open_model
 from lithoscope.synthetic.boxes import Boxes

@@ -20,7 +20,7 @@ from lithoscope import log_core
 from lithoscope.batch import usable_cores
 from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
 from lithoscope.jobs.log_store import LogStore
-from lithoscope.reports.core_files import write_log
+from lithoscope.reports.core.files import write_log
 
 DATA = Path(os.environ["LITHOSCOPE_DATA"])
 HOLE = DATA / "trays/wood3/K-DD-53"

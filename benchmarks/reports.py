@@ -13,13 +13,13 @@ from pathlib import Path
 from PIL import Image
 
 from lithoscope import log_core
-from lithoscope.drillcore.log import CoreLog
+from lithoscope.drillcore.records.log import CoreLog
 from lithoscope.files import OutputFolder
-from lithoscope.reports.ags import ags_text
-from lithoscope.reports.core_files import write_log
-from lithoscope.reports.holes import holes_of
-from lithoscope.reports.las import las_text
-from lithoscope.reports.pdf import pdf_bytes
+from lithoscope.reports.core.files import write_log
+from lithoscope.reports.core.holes import holes_of
+from lithoscope.reports.exports.ags import ags_text
+from lithoscope.reports.exports.las import las_text
+from lithoscope.reports.exports.pdf import pdf_bytes
 
 HOLE = Path(os.environ["LITHOSCOPE_DATA"], "trays/wood3/K-DD-53")
 

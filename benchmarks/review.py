@@ -18,7 +18,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from lithoscope.drillcore.naming.names import Place
+from lithoscope.drillcore.records.place import Place
 from lithoscope.files import sha256_of
 from lithoscope.jobs.log import log_core
 from lithoscope.jobs.log_store import LogStore

@@ -12,7 +12,7 @@ from log import GRADES, HOLE, decoding_s, seconds
 from transformers import Sam2Model, Sam2Processor
 
 from lithoscope import log_core
-from lithoscope.drillcore.strips import StripFrame
+from lithoscope.drillcore.reading.strips import StripFrame
 from lithoscope.images import read_image
 
 SAM = "facebook/sam2.1-hiera-small"

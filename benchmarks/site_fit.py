@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from lithoscope.drillcore.labels import labelled_photos
+from lithoscope.drillcore.evaluation.labels import labelled_photos
 from lithoscope.inference.model import open_model
 from lithoscope.training.trays.site import fit_site
 from lithoscope.training.trays.sources import site_of

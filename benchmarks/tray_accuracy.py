@@ -15,9 +15,9 @@ import numpy as np
 from PIL import Image
 
 from lithoscope.batch import Batch
-from lithoscope.drillcore.labels import TrayLabel, labelled_photos
+from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos
+from lithoscope.drillcore.evaluation.scoring import SAME_END, Scores, Tally, sound_and_rock_m
 from lithoscope.drillcore.reading.reader import read_tray
-from lithoscope.drillcore.scoring import SAME_END, Scores, Tally, sound_and_rock_m
 from lithoscope.images import Pixels, read_image, resized
 from lithoscope.inference.model import Model, open_model
 from lithoscope.jobs.evaluate_trays import evaluate_trays

@@ -4,6 +4,7 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -76,6 +77,22 @@ def read_image(path: Path, min_scale: float = 1.0) -> Pixels:
         image.load()
         turn = TURNS.get(_orientation(image))
         return _as_rgb(image if turn is None else image.transpose(turn))
+
+
+@dataclass(frozen=True)
+class Raster:
+    """A photo's pixels, perhaps decoded smaller than its full `size_px`."""
+
+    pixels: Pixels
+    size_px: tuple[int, int]
+
+    @classmethod
+    def decode(cls, path: Path, min_scale: float) -> "Raster":
+        return cls(read_image(path, min(1, min_scale)), image_size(path))
+
+    @property
+    def scale(self) -> float:
+        return max(self.pixels.shape[:2]) / max(self.size_px)
 
 
 def _orientation(image: Image.Image) -> int:

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from lithoscope.drillcore.attitude.geometry import measure_joint
-from lithoscope.drillcore.attitude.roughness import jrc
-from lithoscope.drillcore.tray import JointShape, Row
+from lithoscope.drillcore.reading.joint_geometry import measure_joint
+from lithoscope.drillcore.reading.roughness import jrc
+from lithoscope.drillcore.records.tray import JointShape, Row
 from lithoscope.images import resized
 from lithoscope.synthetic.row import render_row
 from lithoscope.synthetic.style import CoreStyle

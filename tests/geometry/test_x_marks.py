@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from lithoscope.drillcore.attitude.marks import has_x_marks
+from lithoscope.drillcore.reading.crosses import has_x_marks
 from lithoscope.synthetic.row import render_row
 from lithoscope.synthetic.style import CoreStyle
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from lithoscope.drillcore.corrections import Correction
-from lithoscope.drillcore.depth.drilling import Drilling, Run
+from lithoscope.drillcore.corrections.correction import Correction
 from lithoscope.drillcore.logbook import Logbook
 from lithoscope.drillcore.measured import Shot
-from lithoscope.drillcore.naming.names import place_from_name
-from lithoscope.drillcore.options import LogOptions
-from lithoscope.drillcore.tray import Break, Row, Span, Tray
+from lithoscope.drillcore.placing.names import place_from_name
+from lithoscope.drillcore.records.drilling import Drilling, Run
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.tray import Break, Row, Span, Tray
 
 KINDS = {"r": "rubble", "b": "block", "e": "empty"}
 FULL = ("s400 s590 e10", "e20 s500 s460 e20", "e20 s300 s660 e20")

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from log.log_kit import FULL, depths, log_of, row, tray, values, zones
 
-from lithoscope.drillcore.corrections import CoreLoss
-from lithoscope.drillcore.indices import rqd_rating, spacing_rating
-from lithoscope.drillcore.tray import Break, JointShape, Tray
+from lithoscope.drillcore.corrections.correction import CoreLoss
+from lithoscope.drillcore.indices.ratings import rqd_rating, spacing_rating
+from lithoscope.drillcore.records.tray import Break, JointShape, Tray
 
 
 def only(rows, name="BH1 0-1.jpg", **more):

@@ -9,7 +9,7 @@ from log.log_kit import blamed, depths, tray, values
 
 from lithoscope import log_core
 from lithoscope.cli.main import main
-from lithoscope.drillcore.corrections import Correction, write_correction
+from lithoscope.drillcore.corrections.correction import Correction, write_correction
 from lithoscope.drillcore.reading import reader
 from lithoscope.errors import UsageError
 from lithoscope.jobs.log_store import LogStore, rewrite_results

@@ -1,8 +1,8 @@
 import pytest
 
-from lithoscope.drillcore.naming.hole_names import hole_key
-from lithoscope.drillcore.naming.names import place_from_name
-from lithoscope.drillcore.naming.places import find_places
+from lithoscope.drillcore.placing.names import place_from_name
+from lithoscope.drillcore.placing.places import find_places
+from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.errors import UsageError
 from lithoscope.files import InputFile
 from lithoscope.images import find_images

@@ -1,9 +1,9 @@
 import pytest
 from log.log_kit import log_of
 
-from lithoscope.drillcore.attitude.orientation import dip_and_direction, hole_direction
-from lithoscope.drillcore.attitude.survey import read_survey
-from lithoscope.drillcore.depth.drilling import Beta, Drilling, Station
+from lithoscope.drillcore.depth.orientation import dip_and_direction, hole_direction
+from lithoscope.drillcore.depth.survey_table import read_survey
+from lithoscope.drillcore.records.drilling import Beta, Drilling, Station
 from lithoscope.errors import UsageError
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 from log.log_kit import log_of, logbook, tray
 
-from lithoscope.drillcore.corrections import CoreLoss, Correction
+from lithoscope.drillcore.corrections.correction import CoreLoss, Correction
 
 
 def random_row(rng):

@@ -1,8 +1,9 @@
 import pytest
 from log.log_kit import blamed, depths, log_of, values, zones
 
-from lithoscope.drillcore.corrections import CoreLoss
-from lithoscope.drillcore.depth.drilling import Run, read_runs
+from lithoscope.drillcore.corrections.correction import CoreLoss
+from lithoscope.drillcore.depth.runs_table import read_runs
+from lithoscope.drillcore.records.drilling import Run
 from lithoscope.errors import UsageError
 
 RUNS = [(0, 1.5), (1.5, 3)]

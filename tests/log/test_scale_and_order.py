@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 from log.log_kit import log_of, row, tray
 
-from lithoscope.drillcore.depth.scale import row_scales
-from lithoscope.drillcore.options import LogOptions, diameter_mm, length_m
-from lithoscope.drillcore.order import in_reading_order
-from lithoscope.drillcore.tray import Row, Tray
+from lithoscope.drillcore.corrections.order import in_reading_order
+from lithoscope.drillcore.measuring.scale import row_scales
+from lithoscope.drillcore.records.options import LogOptions, diameter_mm, length_m
+from lithoscope.drillcore.records.tray import Row, Tray
 from lithoscope.errors import UsageError
 
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 from log.log_kit import FULL, blamed, depths, log_of, row, tray, values
 
-from lithoscope.drillcore.tray import Tray
+from lithoscope.drillcore.records.tray import Tray
 
 LONG = tray(*["s700 s780"] * 3, length=1500)
 BROKEN = ["s400 r600"] * 3

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from lithoscope.drillcore.labels import TrayLabel
+from lithoscope.drillcore.evaluation.labels import TrayLabel
+from lithoscope.drillcore.evaluation.scoring import score_tray
 from lithoscope.drillcore.reading.axes import CELL_PX, rows_in_maps
 from lithoscope.drillcore.reading.masks import trace_photo
 from lithoscope.drillcore.reading.reader import read_row, read_tray
-from lithoscope.drillcore.scoring import score_tray
-from lithoscope.drillcore.strips import StripFrame
-from lithoscope.drillcore.tray import Row
+from lithoscope.drillcore.reading.strips import StripFrame
+from lithoscope.drillcore.records.tray import Row
 from lithoscope.images import read_image
 from lithoscope.inference.model import open_model
 

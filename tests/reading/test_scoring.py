@@ -7,10 +7,10 @@ from typer.testing import CliRunner
 
 from lithoscope.batch import Batch
 from lithoscope.cli.main import app
-from lithoscope.drillcore.labels import RowLabel, TrayLabel, labelled_photos
+from lithoscope.drillcore.evaluation.labels import RowLabel, TrayLabel, labelled_photos
+from lithoscope.drillcore.evaluation.scoring import score_tray
 from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
-from lithoscope.drillcore.scoring import score_tray
-from lithoscope.drillcore.tray import Row, Span, Tray
+from lithoscope.drillcore.records.tray import Row, Span, Tray
 from lithoscope.errors import UsageError
 from lithoscope.jobs.evaluate import evaluate_model
 

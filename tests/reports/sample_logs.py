@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from lithoscope.drillcore.log import CoreLog, Fracture, Interval, Photo, Piece, Zone
-from lithoscope.drillcore.tray import Break, Row, Span, Tray
+from lithoscope.drillcore.records.log import CoreLog, Fracture, Interval, Photo, Piece, Zone
+from lithoscope.drillcore.records.tray import Break, Row, Span, Tray
 from lithoscope.images import encode
 
 SPANS = (Span(0, 0.5, "solid"), Span(0.5, 0.55, "solid"), Span(0.55, 0.8, "solid"), Span(0.8, 0.9, "rubble"))

@@ -8,8 +8,8 @@ from reports.sample_logs import sample_log
 
 from lithoscope.errors import LithoscopeError, Problem, UsageError
 from lithoscope.files import OutputFolder
-from lithoscope.reports import core_report
-from lithoscope.reports.core_files import exports_in, file_names, write_log
+from lithoscope.reports.core import report as core_report
+from lithoscope.reports.core.files import exports_in, file_names, write_log
 
 EVERY_EXPORT = ("ags", "las", "pdf")
 

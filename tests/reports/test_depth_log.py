@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reports.sample_logs import ROW, TRAY, sample_log
 
-from lithoscope.drillcore.log import Interval
-from lithoscope.reports.core_column import PX_PER_PT, CoreColumn
-from lithoscope.reports.holes import holes_of
-from lithoscope.reports.overlay import ARROW, BANDS, overlay
-from lithoscope.reports.sheets import sheets_of
-from lithoscope.reports.tracks import HEAD_PT, RECOVERED, SheetDrawing
+from lithoscope.drillcore.records.log import Interval
+from lithoscope.reports.core.column import PX_PER_PT, CoreColumn
+from lithoscope.reports.core.holes import holes_of
+from lithoscope.reports.core.overlay import ARROW, BANDS, overlay
+from lithoscope.reports.core.sheets import sheets_of
+from lithoscope.reports.core.tracks import HEAD_PT, RECOVERED, SheetDrawing
 
 
 def test_totals_are_weighted_by_length_and_skip_what_was_not_measured(tmp_path):

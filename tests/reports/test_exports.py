@@ -9,7 +9,7 @@ from python_ags4 import AGS4
 from reports.sample_logs import sample_log
 
 from lithoscope.files import OutputFolder
-from lithoscope.reports.core_files import write_log
+from lithoscope.reports.core.files import write_log
 
 HOLES = ["Скв-1", "Skv-1", "skv-1", "钻孔 2", "Λ/3", '=a","b', "../x: y~", "𓀀"]
 

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from lithoscope.drillcore.reading import reader
-from lithoscope.drillcore.tray import Break, Row, Span, Tray
+from lithoscope.drillcore.records.tray import Break, Row, Span, Tray
 from lithoscope.files import OutputFolder, sha256_of
 from lithoscope.images import encode, image_size, read_image
 from lithoscope.jobs.log import log_core

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from lithoscope.drillcore.corrections import (
+from lithoscope.drillcore.corrections.correction import (
     Change,
     CoreLoss,
     Correction,
@@ -10,7 +10,7 @@ from lithoscope.drillcore.corrections import (
     read_corrections,
     write_correction,
 )
-from lithoscope.drillcore.tray import Break, Row, Span, Tray
+from lithoscope.drillcore.records.tray import Break, Row, Span, Tray
 from lithoscope.errors import UsageError
 
 ROW = Row((0, 50), (1000, 50), 60, (Span(0, 0.4, "solid"), Span(0.4, 1, "solid")), (Break(0.4),))

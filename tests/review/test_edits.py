@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lithoscope.drillcore import row_edits, span_edits
-from lithoscope.drillcore.corrections import check_row
-from lithoscope.drillcore.tray import KINDS, Break, JointShape, Row, Span, Tray
+from lithoscope.drillcore.corrections import row_edits, span_edits
+from lithoscope.drillcore.corrections.correction import check_row
+from lithoscope.drillcore.records.tray import KINDS, Break, JointShape, Row, Span, Tray
 
 SHAPE = JointShape(alpha_deg=60, apex_deg=30, roughness_px=(0.1, 0.2))
 ROW = Row(

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from review.known_jobs import BARE, COMMAND, FIRST, eventually, known_log, table
 
-from lithoscope.drillcore.corrections import read_corrections
+from lithoscope.drillcore.corrections.correction import read_corrections
 from lithoscope.files import sha256_of
 from lithoscope.jobs.log import log_core
 from lithoscope.review.pictures import STRIP

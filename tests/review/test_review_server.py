@@ -12,7 +12,7 @@ import pytest
 from fastapi.testclient import TestClient
 from review.known_jobs import BARE, COMMAND, FIRST, blotches, eventually, known_log, table
 
-from lithoscope.drillcore.corrections import read_corrections
+from lithoscope.drillcore.corrections.correction import read_corrections
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder, sha256_of
 from lithoscope.review.app import review_app

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from lithoscope.drillcore.strips import StripFrame
+from lithoscope.drillcore.reading.strips import StripFrame
 from lithoscope.synthetic.boxes import Boxes
 from lithoscope.synthetic.joints import Joint
 from lithoscope.synthetic.materials import Material

@@ -9,10 +9,10 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 from safetensors.torch import load_file
 
 from lithoscope import log_core
-from lithoscope.drillcore.corrections import FOLDER, Correction, write_correction
+from lithoscope.drillcore.corrections.correction import FOLDER, Correction, write_correction
 from lithoscope.drillcore.reading.networks import LAYERS, WINDOW_PX, networks_of
 from lithoscope.drillcore.reading.profile import EMPTY, SOLID
-from lithoscope.drillcore.strips import StripFrame
+from lithoscope.drillcore.reading.strips import StripFrame
 from lithoscope.errors import UsageError
 from lithoscope.inference.dinov2 import WEIGHTS
 from lithoscope.inference.dinov2_graph import build_graph

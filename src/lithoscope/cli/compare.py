@@ -11,7 +11,7 @@ def compare(
     hand_log: Annotated[Path, typer.Argument(help="CSV, xlsx or AGS4: hole, from, to, and RQD, TCR or SCR.")],
 ) -> None:
     """Compare a log with your own hand log of the same core, run by run."""
-    from lithoscope.drillcore.comparison import INDICES
+    from lithoscope.drillcore.evaluation.comparison import INDICES
     from lithoscope.jobs.compare import PAGE, compare_logs
 
     result = compare_logs(out, hand_log)

@@ -6,21 +6,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from lithoscope.drillcore.attitude.orientation import orient
 from lithoscope.drillcore.checks.doubts import doubt_of
 from lithoscope.drillcore.checks.screening import Screening, holes_of, screen
-from lithoscope.drillcore.conventions import conventions_of
-from lithoscope.drillcore.corrections import Correction
-from lithoscope.drillcore.depth.anchors import Chain, runs_between
+from lithoscope.drillcore.corrections.correction import Correction
+from lithoscope.drillcore.depth.anchors import Chain
 from lithoscope.drillcore.depth.column import Column
-from lithoscope.drillcore.depth.drilling import Drilling
+from lithoscope.drillcore.depth.orientation import orient
 from lithoscope.drillcore.depth.run_depths import from_first_run, placed_by_runs
-from lithoscope.drillcore.intervals import interval_without_depths, intervals_of, lost_runs, split_at_gaps
-from lithoscope.drillcore.log import CoreLog, Fracture, Interval, Photo, Piece, Zone
+from lithoscope.drillcore.indices.conventions import conventions_of
+from lithoscope.drillcore.indices.intervals import (
+    interval_without_depths,
+    intervals_of,
+    lost_runs,
+    split_at_gaps,
+)
 from lithoscope.drillcore.measured import Measured, Shot, measure
-from lithoscope.drillcore.naming.hole_names import hole_key
-from lithoscope.drillcore.options import LogOptions
-from lithoscope.drillcore.tray import Tray
+from lithoscope.drillcore.records.drilling import Drilling, runs_between
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.log import CoreLog, Fracture, Interval, Photo, Piece, Zone
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.tray import Tray
 from lithoscope.errors import InputError, Problem
 from lithoscope.files import natural_order
 

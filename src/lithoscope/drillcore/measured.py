@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from lithoscope.drillcore.corrections import Correction
-from lithoscope.drillcore.depth.scale import is_of_size, is_unwrapped, row_scales
+from lithoscope.drillcore.corrections.correction import Correction
+from lithoscope.drillcore.corrections.order import in_reading_order
 from lithoscope.drillcore.depth.segments import Segment, segments_of, total_m
-from lithoscope.drillcore.naming.names import Place
-from lithoscope.drillcore.options import LogOptions
-from lithoscope.drillcore.order import in_reading_order
-from lithoscope.drillcore.tray import Tray
+from lithoscope.drillcore.measuring.scale import is_of_size, is_unwrapped, row_scales
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.place import Place
+from lithoscope.drillcore.records.tray import Tray
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from lithoscope.inference.model import Model, open_model
 from lithoscope.inference.session import Floats
 from lithoscope.jobs.explain_sections import FOLDER, explained
 from lithoscope.reports.page import counted, render
-from lithoscope.reports.section_report import NAMES, section_files
+from lithoscope.reports.sections.report import NAMES, section_files
 from lithoscope.thinsection.answers import UNKNOWN, Classification, SectionImage, Slide
 from lithoscope.thinsection.backbone import backbone_key, open_backbone
 from lithoscope.thinsection.examples import Examples

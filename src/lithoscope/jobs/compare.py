@@ -4,17 +4,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lithoscope.drillcore.comparison import Agreement, Pair, agreements_of
-from lithoscope.drillcore.depth.anchors import runs_between
-from lithoscope.drillcore.depth.drilling import Drilling, Run
-from lithoscope.drillcore.hand_log import read_hand_log
-from lithoscope.drillcore.log import Interval
-from lithoscope.drillcore.naming.hole_names import hole_key
+from lithoscope.drillcore.evaluation.comparison import Agreement, Pair, agreements_of
+from lithoscope.drillcore.evaluation.hand_log import read_hand_log
+from lithoscope.drillcore.records.drilling import Drilling, Run, runs_between
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.log import Interval
 from lithoscope.errors import UsageError
 from lithoscope.files import PathLike, as_text
 from lithoscope.jobs.log_store import LogStore
-from lithoscope.reports.ascii_names import ascii_names
-from lithoscope.reports.compare_files import PAGE, TABLE, comparison_csv, comparison_html
+from lithoscope.reports.core.comparison import PAGE, TABLE, comparison_csv, comparison_html
+from lithoscope.reports.exports.ascii_names import ascii_names
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lithoscope.drillcore.log import Interval
 from lithoscope.drillcore.logbook import Logbook
 from lithoscope.drillcore.measured import Shot
-from lithoscope.drillcore.naming.names import Place
-from lithoscope.drillcore.options import LogOptions
+from lithoscope.drillcore.records.log import Interval
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.place import Place
 from lithoscope.files import OutputFolder, PathLike
 from lithoscope.images import encode
 from lithoscope.jobs.log import LogResult, log_core

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lithoscope.batch import Batch
-from lithoscope.drillcore.labels import holds_tray_labels
+from lithoscope.drillcore.evaluation.labels import holds_tray_labels
 from lithoscope.files import PathLike
 from lithoscope.inference.model import open_model
 from lithoscope.jobs.evaluate_joints import JointEvaluation, evaluate_joints

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from lithoscope.batch import Batch
-from lithoscope.drillcore.labels import TrayLabel, labelled_photos
+from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos
+from lithoscope.drillcore.evaluation.scoring import Scores, TrayScore, score_tray
 from lithoscope.drillcore.reading.reader import prepare, read_tray
-from lithoscope.drillcore.scoring import Scores, TrayScore, score_tray
 from lithoscope.errors import InputError, Problem, UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.inference.model import Model

@@ -10,14 +10,16 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from lithoscope.batch import Batch
-from lithoscope.drillcore.attitude.survey import read_betas, read_survey
-from lithoscope.drillcore.checks.copies import pictures_of
-from lithoscope.drillcore.depth.drilling import Drilling, holes_in, read_runs
-from lithoscope.drillcore.log import CoreLog, Interval
+from lithoscope.drillcore.depth.runs_table import holes_in, read_runs
+from lithoscope.drillcore.depth.survey_table import read_betas, read_survey
 from lithoscope.drillcore.measured import Shot
-from lithoscope.drillcore.naming.hole_names import hole_key
-from lithoscope.drillcore.naming.places import find_places
-from lithoscope.drillcore.options import (
+from lithoscope.drillcore.placing.places import find_places
+from lithoscope.drillcore.reading.likeness import pictures_of
+from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
+from lithoscope.drillcore.records.drilling import Drilling
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.log import CoreLog, Interval
+from lithoscope.drillcore.records.options import (
     Corner,
     LogOptions,
     LossAt,
@@ -26,14 +28,13 @@ from lithoscope.drillcore.options import (
     length_m,
     table_unit,
 )
-from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
 from lithoscope.errors import Problem, UsageError
 from lithoscope.files import Inputs, PathLike, as_text
 from lithoscope.images import find_images
 from lithoscope.inference.model import Model, bundled_names, open_model
 from lithoscope.jobs.log_reading import read_photos, reader_key
 from lithoscope.jobs.log_store import LogJob, LogStore
-from lithoscope.reports.core_files import file_names, write_log
+from lithoscope.reports.core.files import file_names, write_log
 from lithoscope.reports.page import counted, render
 
 Lines = TypeVar("Lines")

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from lithoscope.batch import Batch
-from lithoscope.drillcore.checks.copies import thumbnail_of
 from lithoscope.drillcore.reading import reader
+from lithoscope.drillcore.reading.likeness import thumbnail_of
 from lithoscope.errors import InputError, Problem, UsageError
 from lithoscope.files import InputFile, as_text, sha256_of
 from lithoscope.images import encode

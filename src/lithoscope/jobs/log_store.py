@@ -14,13 +14,13 @@ from typing import TypeVar
 import msgspec
 from filelock import FileLock
 
-from lithoscope.drillcore import corrections
-from lithoscope.drillcore.depth.drilling import Drilling
-from lithoscope.drillcore.log import CoreLog, Interval
+from lithoscope.drillcore.corrections import correction as corrections
 from lithoscope.drillcore.logbook import Logbook
 from lithoscope.drillcore.measured import Shot
-from lithoscope.drillcore.options import LogOptions
-from lithoscope.drillcore.tray import Tray
+from lithoscope.drillcore.records.drilling import Drilling
+from lithoscope.drillcore.records.log import CoreLog, Interval
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.tray import Tray
 from lithoscope.errors import Problem, UsageError
 from lithoscope.files import STATE_FOLDER, OutputFolder, PathLike, write_atomically
 
@@ -123,7 +123,7 @@ class LogStore:
 
 def rewrite_results(out: PathLike, wait_s: float = 0) -> CoreLog:
     """Write all of OUT's results again from its store and corrections, with the same exports."""
-    from lithoscope.reports.core_files import write_log
+    from lithoscope.reports.core.files import write_log
 
     store = LogStore(out)
     store.read_job()  # before the lock makes a folder of a mistyped OUT

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import msgspec
 
-from lithoscope.drillcore.corrections import Depths
-from lithoscope.drillcore.tray import Kind, Origin, Point
+from lithoscope.drillcore.corrections.correction import Depths
+from lithoscope.drillcore.records.tray import Kind, Origin, Point
 
 Index = Annotated[int, msgspec.Meta(ge=0)]
 Position = Annotated[float, msgspec.Meta(ge=0, le=1)]

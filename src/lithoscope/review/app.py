@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from lithoscope.errors import LithoscopeError, UsageError
 from lithoscope.files import as_text
 from lithoscope.jobs.log_store import LogStore
-from lithoscope.reports import palette
+from lithoscope.reports.core import palette
 from lithoscope.reports.page import stylesheet
 from lithoscope.review.guard import OwnPageOnly
 from lithoscope.review.results import ResultWriter

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from lithoscope.drillcore import row_edits, span_edits
-from lithoscope.drillcore.corrections import CoreLoss, Correction
-from lithoscope.drillcore.tray import Row, Tray
+from lithoscope.drillcore.corrections import row_edits, span_edits
+from lithoscope.drillcore.corrections.correction import CoreLoss, Correction
+from lithoscope.drillcore.records.tray import Row, Tray
 from lithoscope.review import actions
 
 RowReader = Callable[[Row], Row]

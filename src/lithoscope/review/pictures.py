@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
-from lithoscope.drillcore.strips import StripFrame
-from lithoscope.drillcore.tray import Row
+from lithoscope.drillcore.reading.strips import StripFrame
+from lithoscope.drillcore.records.tray import Row
 from lithoscope.files import sha256_of
 from lithoscope.images import Pixels, encode, image_size, read_image, shrunk
 from lithoscope.review.saving import file_stamp

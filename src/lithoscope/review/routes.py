@@ -8,7 +8,7 @@ import msgspec
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import FileResponse, Response
 
-from lithoscope.drillcore.row_edits import drawn_row
+from lithoscope.drillcore.corrections.row_edits import drawn_row
 from lithoscope.review.actions import TrayAction
 from lithoscope.review.pictures import LONGEST_SIDE_PX, scaled_jpeg, still_holds, strip_jpeg
 from lithoscope.review.saving import Edit, NotInJob

@@ -6,11 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lithoscope.drillcore.corrections import FOLDER, Change, Correction, read_correction, write_correction
-from lithoscope.drillcore.log import CoreLog, Photo
+from lithoscope.drillcore.corrections.correction import (
+    FOLDER,
+    Change,
+    Correction,
+    read_correction,
+    write_correction,
+)
 from lithoscope.drillcore.measured import Shot, corrected_tray
 from lithoscope.drillcore.reading.reader import read_row
-from lithoscope.drillcore.tray import Row, Tray
+from lithoscope.drillcore.records.log import CoreLog, Photo
+from lithoscope.drillcore.records.tray import Row, Tray
 from lithoscope.errors import InputError
 from lithoscope.inference.model import open_model
 from lithoscope.jobs.log_store import LogStore

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from lithoscope.drillcore.corrections import Correction
-from lithoscope.drillcore.log import CoreLog, Photo, Piece
-from lithoscope.drillcore.tray import Tray
+from lithoscope.drillcore.corrections.correction import Correction
+from lithoscope.drillcore.records.log import CoreLog, Photo, Piece
+from lithoscope.drillcore.records.tray import Tray
 from lithoscope.files import natural_order
-from lithoscope.reports.holes import holes_of, totals_of
+from lithoscope.reports.core.holes import holes_of, totals_of
 from lithoscope.review.pictures import STRIP, still_holds
 from lithoscope.review.undo import Trail
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lithoscope.drillcore.tray import ROCK, Tray
+from lithoscope.drillcore.records.tray import ROCK, Tray
 from lithoscope.images import Pixels
 from lithoscope.synthetic.boxes import Boxes
 from lithoscope.synthetic.materials import Material

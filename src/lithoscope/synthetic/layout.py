@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from lithoscope.drillcore.tray import Kind
+from lithoscope.drillcore.records.tray import Kind
 from lithoscope.synthetic.joints import Joint
 from lithoscope.synthetic.paint import Field, chance, fractal, noise, pick, spread
 from lithoscope.synthetic.style import CoreStyle

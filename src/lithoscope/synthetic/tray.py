@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from lithoscope.drillcore.tray import ROCK, Point, Row, Tray
+from lithoscope.drillcore.records.tray import ROCK, Point, Row, Tray
 from lithoscope.images import Pixels
 from lithoscope.synthetic.boxes import Boxes
 from lithoscope.synthetic.camera import photograph

@@ -6,7 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from lithoscope.drillcore.tray import Break, JointShape, Kind, Row, Span
+from lithoscope.drillcore.records.tray import Break, JointShape, Kind, Row, Span
 from lithoscope.images import Pixels
 from lithoscope.synthetic.core import Core
 from lithoscope.synthetic.layout import Piece, Zone

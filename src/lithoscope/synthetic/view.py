@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from lithoscope.drillcore.tray import Break, Point, Row
+from lithoscope.drillcore.records.tray import Break, Point, Row
 from lithoscope.synthetic.paint import Field, chance, pick, spread
 
 

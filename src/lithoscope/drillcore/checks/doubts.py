@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from lithoscope.drillcore.checks.scale_checks import HIGH_FILL
-from lithoscope.drillcore.depth.scale import is_cropped
-from lithoscope.drillcore.indices import Tally
+from lithoscope.drillcore.indices.ratings import Tally
+from lithoscope.drillcore.indices.soundness import SURE_BREAK
 from lithoscope.drillcore.measured import Measured
-from lithoscope.drillcore.soundness import SURE_BREAK
+from lithoscope.drillcore.measuring.scale import is_cropped
 
 WIDE_RANGE = 0.1
 LOW_RECOVERY = 0.8

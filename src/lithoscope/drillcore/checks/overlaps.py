@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from lithoscope.drillcore.depth.drilling import ROUNDING_M
 from lithoscope.drillcore.measured import Measured
+from lithoscope.drillcore.records.drilling import ROUNDING_M
 
 MOST_RIVALS = 20
 MOST_LISTED = 3

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from lithoscope.drillcore.depth.scale import SAME_CORE_SIZE, fills_frame, is_cropped, is_of_size
 from lithoscope.drillcore.measured import Measured
-from lithoscope.drillcore.options import LogOptions
+from lithoscope.drillcore.measuring.scale import SAME_CORE_SIZE, fills_frame, is_cropped, is_of_size
+from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.tables import METRES_IN
 
 Faults = Iterator[tuple[Measured, str]]

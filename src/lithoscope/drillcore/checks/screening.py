@@ -14,9 +14,9 @@ from lithoscope.drillcore.checks.scale_checks import (
     size_faults,
 )
 from lithoscope.drillcore.measured import Measured
-from lithoscope.drillcore.naming.hole_names import hole_key
-from lithoscope.drillcore.naming.names import without_state
-from lithoscope.drillcore.options import LogOptions
+from lithoscope.drillcore.placing.names import without_state
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.options import LogOptions
 
 MOST_INTERVAL_OVER_CHANNELS = 10
 PREFERRED = ("dry", "", "wet", "uv")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise, product
 
 from lithoscope.drillcore.checks.scale_checks import overfills
-from lithoscope.drillcore.depth.drilling import ROUNDING_M, Run
 from lithoscope.drillcore.measured import Measured
-from lithoscope.drillcore.tray import ROCK
+from lithoscope.drillcore.records.drilling import ROUNDING_M, Run, runs_between
+from lithoscope.drillcore.records.tray import ROCK
 
 # Depths on a box are rough, so the block of a run that ends this near a box's end may lie in the next box.
 NEAR_EDGE_M = 0.35
@@ -59,11 +59,6 @@ class Chain:
 
     def ends_between(self, from_m: float, to_m: float) -> list[float]:
         return self.run_ends[bisect_left(self.run_ends, from_m) : bisect_right(self.run_ends, to_m)]
-
-
-def runs_between(runs: Sequence[Run], from_m: float, to_m: float) -> Sequence[Run]:
-    first = bisect_right(runs, from_m + 1e-6, key=lambda run: run.to_m)
-    return runs[first : bisect_left(runs, to_m - 1e-6, key=lambda run: run.from_m)]
 
 
 def find_anchors(chain: Chain) -> tuple[list[Anchor], list[tuple[Measured, str]]]:

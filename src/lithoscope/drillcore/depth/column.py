@@ -4,16 +4,16 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 
-from lithoscope.drillcore.attitude.roughness import jrc
 from lithoscope.drillcore.depth.anchors import Chain, find_anchors
 from lithoscope.drillcore.depth.depths import Part, lay_down
 from lithoscope.drillcore.depth.segments import Segment
-from lithoscope.drillcore.indices import LEAST_ROCK_M, Tally
-from lithoscope.drillcore.log import Fracture, Piece, Zone
+from lithoscope.drillcore.indices.ratings import LEAST_ROCK_M, Tally
+from lithoscope.drillcore.indices.soundness import JOINED, soundness_of
 from lithoscope.drillcore.measured import Measured
-from lithoscope.drillcore.options import LossAt
-from lithoscope.drillcore.soundness import JOINED, soundness_of
-from lithoscope.drillcore.tray import ROCK, Break, JointShape
+from lithoscope.drillcore.reading.roughness import jrc
+from lithoscope.drillcore.records.log import Fracture, Piece, Zone
+from lithoscope.drillcore.records.options import LossAt
+from lithoscope.drillcore.records.tray import ROCK, Break, JointShape
 
 NATURAL = ("natural", "row", "parted")
 

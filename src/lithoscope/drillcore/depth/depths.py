@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from lithoscope.drillcore.checks.scale_checks import MOST_FILL
 from lithoscope.drillcore.depth.anchors import Anchor, Chain
-from lithoscope.drillcore.depth.drilling import ROUNDING_M, Run
 from lithoscope.drillcore.depth.segments import Segment, total_m
-from lithoscope.drillcore.options import LossAt
-from lithoscope.drillcore.soundness import JOINED, Soundness
-from lithoscope.drillcore.tray import ROCK
+from lithoscope.drillcore.indices.soundness import JOINED, Soundness
+from lithoscope.drillcore.records.drilling import ROUNDING_M, Run
+from lithoscope.drillcore.records.options import LossAt
+from lithoscope.drillcore.records.tray import ROCK
 
 
 class Part(NamedTuple):

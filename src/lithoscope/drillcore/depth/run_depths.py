@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from lithoscope.drillcore.checks.scale_checks import HIGH_FILL, NEARLY_FULL, overfills
-from lithoscope.drillcore.depth.drilling import ROUNDING_M, Run
 from lithoscope.drillcore.depth.segments import Segment, total_m
 from lithoscope.drillcore.measured import Measured
-from lithoscope.drillcore.tray import ROCK
+from lithoscope.drillcore.records.drilling import ROUNDING_M, Run
+from lithoscope.drillcore.records.tray import ROCK
 from lithoscope.errors import InputError
 
 

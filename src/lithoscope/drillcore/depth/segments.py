@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lithoscope.drillcore.corrections import CoreLoss
-from lithoscope.drillcore.depth.scale import REACH, RowEnd, row_ends
-from lithoscope.drillcore.tray import Break, Kind, Row, Span, Tray
+from lithoscope.drillcore.corrections.correction import CoreLoss
+from lithoscope.drillcore.measuring.scale import REACH, RowEnd, row_ends
+from lithoscope.drillcore.records.tray import Break, Kind, Row, Span, Tray
 
 
 @dataclass(slots=True)

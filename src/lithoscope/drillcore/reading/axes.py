@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lithoscope.drillcore.tray import Row
+from lithoscope.drillcore.records.tray import Row
 from lithoscope.inference.session import Floats
 
 CELL_PX = 4

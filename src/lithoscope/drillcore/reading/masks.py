@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 
 from lithoscope.drillcore.reading.networks import networks_of
-from lithoscope.drillcore.reading.reader import Photograph, RowReading, read_rows
+from lithoscope.drillcore.reading.reader import RowReading, read_rows
 from lithoscope.drillcore.reading.rows import find_rows
-from lithoscope.drillcore.strips import CORE_PX, HEIGHT_PX, StripFrame
-from lithoscope.images import Pixels
+from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX, StripFrame
+from lithoscope.images import Pixels, Raster
 from lithoscope.inference.model import Model
 from lithoscope.inference.thinning import thin
 
@@ -18,7 +18,7 @@ AXIS = slice(HEIGHT_PX // 2 - 2, HEIGHT_PX // 2 + 2)
 def trace_photo(pixels: Pixels, model: Model) -> tuple[Pixels, Pixels] | None:
     """Mask and skeleton, 0 and 255, of the joints in solid core; None if the photo shows no core."""
     networks, size_px = networks_of(model), (pixels.shape[1], pixels.shape[0])
-    readings = read_rows(Photograph(pixels, size_px), find_rows(pixels, 1, networks.finder), networks)
+    readings = read_rows(Raster(pixels, size_px), find_rows(pixels, 1, networks.finder), networks)
     if not readings:
         return None
     mask, skeleton = np.zeros((2, *pixels.shape[:2]), np.uint8)

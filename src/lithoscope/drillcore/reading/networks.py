@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from lithoscope.drillcore.strips import HEIGHT_PX
+from lithoscope.drillcore.reading.strips import HEIGHT_PX
 from lithoscope.images import Pixels
 from lithoscope.inference.dinov2 import PATCH_PX, open_dinov2
 from lithoscope.inference.model import Model

@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lithoscope.drillcore.strips import CORE_PX
-from lithoscope.drillcore.tray import KINDS, Break, Span
+from lithoscope.drillcore.reading.strips import CORE_PX
+from lithoscope.drillcore.records.tray import KINDS, Break, Span
 from lithoscope.inference.session import Floats, sigmoid
 
 CLASSES = (*KINDS, "outside")

@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lithoscope.drillcore.attitude.geometry import measure_joint
-from lithoscope.drillcore.attitude.marks import has_x_marks
-from lithoscope.drillcore.attitude.roughness import ROUGHNESS_MIN_DIAMETER_PX
+from lithoscope.drillcore.reading.crosses import has_x_marks
+from lithoscope.drillcore.reading.joint_geometry import measure_joint
 from lithoscope.drillcore.reading.networks import WINDOW_PX, CoreNetworks, networks_of
 from lithoscope.drillcore.reading.profile import RUBBLE, SOLID, STEP_PX, Profile, divide
+from lithoscope.drillcore.reading.roughness import ROUGHNESS_MIN_DIAMETER_PX
 from lithoscope.drillcore.reading.rows import FoundRow, find_rows
+from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX, StripFrame, brightened
 from lithoscope.drillcore.reading.traces import follow_joints
 from lithoscope.drillcore.reading.vetting import holds_rock, surely_core
-from lithoscope.drillcore.strips import CORE_PX, HEIGHT_PX, StripFrame, brightened
-from lithoscope.drillcore.tray import Break, Point, Row, Tray
+from lithoscope.drillcore.records.tray import Break, Point, Row, Tray
 from lithoscope.errors import InputError
-from lithoscope.images import Pixels, image_size, read_image, resized
+from lithoscope.images import Pixels, Raster, image_size, resized
 from lithoscope.inference.model import Model
 from lithoscope.inference.session import Floats, sigmoid
 
@@ -52,22 +52,6 @@ class RowReading:
     rock: Floats
 
 
-@dataclass(frozen=True)
-class Photograph:
-    """A photo's pixels, perhaps decoded smaller than its full `size_px`."""
-
-    pixels: Pixels
-    size_px: tuple[int, int]
-
-    @classmethod
-    def decode(cls, path: Path, min_scale: float) -> "Photograph":
-        return cls(read_image(path, min(1, min_scale)), image_size(path))
-
-    @property
-    def scale(self) -> float:
-        return max(self.pixels.shape[:2]) / max(self.size_px)
-
-
 def prepare(model: Model) -> None:
     """Open a model's networks, fetching its backbone if this is its first use."""
     networks_of(model)
@@ -76,10 +60,10 @@ def prepare(model: Model) -> None:
 def read_tray(path: Path, model: Model) -> Reading:
     """A photo that shows no core gives a tray with no rows."""
     networks, size_px = networks_of(model), image_size(path)
-    photo = Photograph.decode(path, math.sqrt(FIRST_DECODE_PIXELS / math.prod(size_px)))
+    photo = Raster.decode(path, math.sqrt(FIRST_DECODE_PIXELS / math.prod(size_px)))
     rows = find_rows(photo.pixels, photo.scale, networks.finder)
     if (needed := max((_scale_needed(each.row) for each in rows), default=0)) > photo.scale:
-        photo = Photograph.decode(path, needed)
+        photo = Raster.decode(path, needed)
     measured = tuple(_measured(photo, reading) for reading in read_rows(photo, rows, networks))
     sides = photo.pixels.shape[:2]
     preview = resized(photo.pixels, min(1, max(PREVIEW_PX / max(sides), THINNEST_PREVIEW_PX / min(sides))))
@@ -88,11 +72,11 @@ def read_tray(path: Path, model: Model) -> Reading:
 
 def read_row(path: Path, row: Row, model: Model) -> Row:
     """The pieces and breaks of a row whose ends the user has set."""
-    photo = Photograph.decode(path, _scale_needed(row))
+    photo = Raster.decode(path, _scale_needed(row))
     return _measured(photo, _read_row(photo, row, networks_of(model), trim=False))
 
 
-def read_rows(photo: Photograph, found: list[FoundRow], networks: CoreNetworks) -> list[RowReading]:
+def read_rows(photo: Raster, found: list[FoundRow], networks: CoreNetworks) -> list[RowReading]:
     """Those of the rows found that do hold rock, their ends moved to the channel's."""
     legible = (each for each in found if each.row.diameter_px >= THINNEST_CORE_PX)
     readings = ((_read_row(photo, each.row, networks, trim=True), each.support) for each in legible)
@@ -107,7 +91,7 @@ def _scale_needed(row: Row) -> float:
     return 1 if row.diameter_px >= ROUGHNESS_MIN_DIAMETER_PX else min(1, 0.9 * CORE_PX / row.diameter_px)
 
 
-def _read_row(photo: Photograph, row: Row, networks: CoreNetworks, trim: bool) -> RowReading:
+def _read_row(photo: Raster, row: Row, networks: CoreNetworks, trim: bool) -> RowReading:
     if row.length_px > LONGEST_ROW_DIAMETERS * row.diameter_px:
         raise InputError(f"A row is longer than the limit of {LONGEST_ROW_DIAMETERS} core diameters.")
     frame = StripFrame.around(row, CORE_PX, HEIGHT_PX, MARGIN_PX, WINDOW_PX[1])
@@ -137,7 +121,7 @@ def _read_row(photo: Photograph, row: Row, networks: CoreNetworks, trim: bool) -
     return RowReading(row, frame, strip, joints, profile.classes[SOLID] + profile.classes[RUBBLE])
 
 
-def _measured(photo: Photograph, reading: RowReading) -> Row:
+def _measured(photo: Raster, reading: RowReading) -> Row:
     """The row, with each joint's shape and X marks."""
     row = reading.row
 
@@ -153,6 +137,6 @@ def _points(frame: StripFrame, points: ArrayLike) -> tuple[Point, ...]:
     return tuple((x, y) for x, y in frame.to_photo(points).round(1).tolist())
 
 
-def _at_edge(photo: Photograph, row: Row, end: Point) -> bool:
+def _at_edge(photo: Raster, row: Row, end: Point) -> bool:
     along = int(np.abs(row.direction).argmax())
     return min(end[along], photo.size_px[along] - end[along]) < 0.1 * row.diameter_px

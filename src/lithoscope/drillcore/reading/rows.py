@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from lithoscope.drillcore.reading.axes import CELL_PX, chances_along, rows_in_maps
-from lithoscope.drillcore.tray import Point, Row
+from lithoscope.drillcore.records.tray import Point, Row
 from lithoscope.images import Pixels, resized
 from lithoscope.inference.session import Floats, Session, as_batch, sigmoid
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lithoscope.drillcore.reading.profile import DIAMETER
-from lithoscope.drillcore.tray import ROCK, Row
+from lithoscope.drillcore.records.tray import ROCK, Row
 from lithoscope.inference.session import Floats
 
 SURELY_ROCK, LEAST_SUPPORT = 0.75, 0.45

@@ -5,7 +5,7 @@ from torch.nn import functional as F
 
 from lithoscope.drillcore.reading.networks import LAYERS, WINDOW_PX
 from lithoscope.drillcore.reading.profile import CLASSES, STEP_PX
-from lithoscope.drillcore.strips import HEIGHT_PX
+from lithoscope.drillcore.reading.strips import HEIGHT_PX
 from lithoscope.inference.dinov2 import CHANNELS, PATCH_PX
 from lithoscope.training.networks.batnet import BATNetConfig, BATNetLite, Residual
 from lithoscope.training.networks.layers import Standardise, conv_block, padded

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from lithoscope.drillcore.labels import TrayLabel
-from lithoscope.drillcore.log import Photo
+from lithoscope.drillcore.evaluation.labels import TrayLabel
+from lithoscope.drillcore.records.log import Photo
 from lithoscope.errors import UsageError
 from lithoscope.files import sha256_of
 from lithoscope.inference.model import open_model

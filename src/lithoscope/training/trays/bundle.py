@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from lithoscope.drillcore.reading.networks import FINDER, HEAD, LAYERS, TRACER, WINDOW_PX
-from lithoscope.drillcore.strips import HEIGHT_PX
+from lithoscope.drillcore.reading.strips import HEIGHT_PX
 from lithoscope.inference.dinov2 import CHANNELS, PATCH_PX
 from lithoscope.training.export import to_onnx
 from lithoscope.training.networks.finder import RowFinder

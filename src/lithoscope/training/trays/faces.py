@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from lithoscope.drillcore.strips import CORE_PX
+from lithoscope.drillcore.reading.strips import CORE_PX
 from lithoscope.images import Pixels
 from lithoscope.synthetic.camera import photograph
 from lithoscope.synthetic.paint import Planes, Size, blurred, chance, noise, shifted, spread, to_planes, unit

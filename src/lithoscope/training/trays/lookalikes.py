@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lithoscope.drillcore.reading.profile import BLOCK, EMPTY, OUTSIDE, SOLID
-from lithoscope.drillcore.strips import CORE_PX, StripFrame
-from lithoscope.drillcore.tray import Row
+from lithoscope.drillcore.reading.strips import CORE_PX, StripFrame
+from lithoscope.drillcore.records.tray import Row
 from lithoscope.images import Pixels
 from lithoscope.synthetic.camera import photograph
 from lithoscope.synthetic.materials import COLOURS, TRAYS, Material

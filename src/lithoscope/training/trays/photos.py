@@ -8,24 +8,23 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lithoscope.drillcore.labels import TrayLabel
-from lithoscope.drillcore.reading.reader import Photograph
-from lithoscope.drillcore.strips import CORE_PX
-from lithoscope.images import resized
+from lithoscope.drillcore.evaluation.labels import TrayLabel
+from lithoscope.drillcore.reading.strips import CORE_PX
+from lithoscope.images import Raster, resized
 
 
 @dataclass(frozen=True)
 class LabelledPhoto:
     label: TrayLabel
-    photo: Photograph
+    photo: Raster
     site: str = ""
 
     @classmethod
     def load(cls, label: TrayLabel, path: Path, site: str = "") -> "LabelledPhoto":
         scale = 1.3 * CORE_PX / min(row.diameter_px for row in label.rows)
-        decoded = Photograph.decode(path, scale)
+        decoded = Raster.decode(path, scale)
         pixels = resized(decoded.pixels, min(1, scale * max(label.size) / max(decoded.pixels.shape)))
-        return cls(label, Photograph(pixels, label.size), site)
+        return cls(label, Raster(pixels, label.size), site)
 
 
 def balanced(sites: Sequence[str]) -> NDArray[np.float64]:

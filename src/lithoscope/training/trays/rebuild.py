@@ -10,10 +10,10 @@ import torch
 import typer
 
 from lithoscope.batch import usable_cores
-from lithoscope.drillcore.labels import TrayLabel, labelled_photos
+from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos
 from lithoscope.drillcore.reading.networks import ADAPTERS, TRACER
 from lithoscope.drillcore.reading.profile import CLASSES
-from lithoscope.drillcore.strips import CORE_PX, HEIGHT_PX
+from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX
 from lithoscope.files import OutputFolder, write_atomically
 from lithoscope.images import find_images, read_image
 from lithoscope.inference.card import Card

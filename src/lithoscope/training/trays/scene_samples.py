@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from lithoscope.drillcore.reading.axes import CELL_PX
 from lithoscope.drillcore.reading.rows import BEST_DIAMETER_PX
-from lithoscope.drillcore.strips import CORE_PX, StripFrame
-from lithoscope.drillcore.tray import Row
+from lithoscope.drillcore.reading.strips import CORE_PX, StripFrame
+from lithoscope.drillcore.records.tray import Row
 from lithoscope.images import Pixels, resized
 from lithoscope.synthetic.paint import chance, pick, spread
 from lithoscope.synthetic.tray import render_scenery, render_tray

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 import torch
 from torch import Tensor
 
-from lithoscope.drillcore.labels import TrayLabel
+from lithoscope.drillcore.evaluation.labels import TrayLabel
+from lithoscope.drillcore.evaluation.scoring import Scores
 from lithoscope.drillcore.reading.networks import HEAD, networks_of
-from lithoscope.drillcore.scoring import Scores
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.inference.card import Source

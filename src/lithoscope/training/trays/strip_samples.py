@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from lithoscope.drillcore.reading.networks import WINDOW_PX
 from lithoscope.drillcore.reading.profile import OUTSIDE, RUBBLE, SOLID, STEP_PX
-from lithoscope.drillcore.strips import CORE_PX, HEIGHT_PX, brightened
+from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX, brightened
 from lithoscope.images import Pixels, encode, resized
 from lithoscope.synthetic.markings import write_on
 from lithoscope.synthetic.paint import chance, spread, to_pixels

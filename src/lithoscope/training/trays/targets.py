@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from lithoscope.drillcore.labels import RowLabel
+from lithoscope.drillcore.evaluation.labels import RowLabel
 from lithoscope.drillcore.reading.profile import BLOCK, CLASSES, EMPTY, OUTSIDE
-from lithoscope.drillcore.reading.reader import TRACE_RADIUS_PX, Photograph
+from lithoscope.drillcore.reading.reader import TRACE_RADIUS_PX
+from lithoscope.drillcore.reading.strips import CORE_PX, StripFrame
 from lithoscope.drillcore.reading.traces import follow_joints
-from lithoscope.drillcore.strips import CORE_PX, StripFrame
-from lithoscope.drillcore.tray import Row
-from lithoscope.images import Pixels
+from lithoscope.drillcore.records.tray import Row
+from lithoscope.images import Pixels, Raster
 from lithoscope.inference.session import Floats
 from lithoscope.synthetic.row import RenderedRow
 
@@ -49,7 +49,7 @@ def from_rendered(rendered: RenderedRow) -> Target:
     return Target(rendered.pixels, joints.astype(np.uint8), *_columns(frame, ()))
 
 
-def from_label(photo: Photograph, label: RowLabel) -> Target:
+def from_label(photo: Raster, label: RowLabel) -> Target:
     frame = StripFrame.around(label.as_row(), CORE_PX, TALL_PX, MARGIN_PX)
     pixels = frame.cut(photo.pixels, photo.scale)
     return Target(pixels, _joints(pixels, frame), *_columns(frame, label.unsure))

@@ -1,0 +1,1 @@
+"""What a reviewer changed, and the edits that change it."""

@@ -1,0 +1,1 @@
+"""How far a log lies from labels, or from a person's log."""

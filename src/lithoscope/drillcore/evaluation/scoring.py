@@ -1,0 +1,155 @@
+"""How far a tray's reading lies from its label. Lengths are taken on the labelled rows, at their scale."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from lithoscope.drillcore.evaluation.labels import RowLabel, TrayLabel
+from lithoscope.drillcore.records.tray import ROCK, Row, Span, Tray
+
+SOUND_PIECE_M = 0.1 - 1e-9
+# In core diameters: how far a piece may lie from a labelled axis, and an end from a labelled end.
+OFF_AXIS = 0.6
+SAME_END = 0.25
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Places found, places labelled, and the pairs among them."""
+
+    found: int = 0
+    labelled: int = 0
+    paired: int = 0
+
+    @classmethod
+    def of(cls, found: Iterable[float], labelled: Iterable[float], tolerance: float) -> "Tally":
+        """
+        >>> Tally.of([1.0, 1.1, 5.0], [1.05, 9.0], tolerance=0.2)
+        Tally(found=3, labelled=2, paired=1)
+        """
+        free, wanted = sorted(found), sorted(labelled)
+        count = len(free)
+        for place in wanted:
+            if (partner := next((each for each in free if abs(each - place) <= tolerance), None)) is not None:
+                free.remove(partner)
+        return cls(count, len(wanted), count - len(free))
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(self.found + other.found, self.labelled + other.labelled, self.paired + other.paired)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.paired / max(self.found + self.labelled, 1)
+
+
+@dataclass(frozen=True)
+class TrayScore:
+    """Shares and errors are in points. A photo in which no rock was found is 100 points wrong."""
+
+    photo: str
+    rows_right: bool
+    labelled_share: float
+    sound_error: float
+    rock_error: float
+    ends: Tally
+
+
+@dataclass(frozen=True)
+class Scores:
+    photos: int
+    rows_right: int
+    sound_error: float
+    rock_error: float
+    f1: float
+
+    @classmethod
+    def over(cls, trays: Sequence[TrayScore]) -> "Scores":
+        return cls(
+            len(trays),
+            sum(tray.rows_right for tray in trays),
+            round(fmean(tray.sound_error for tray in trays), 2),
+            round(fmean(tray.rock_error for tray in trays), 2),
+            round(sum((tray.ends for tray in trays), Tally()).f1, 3),
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"rows right on {self.rows_right} of {self.photos} photos, sound-share error {self.sound_error}, "
+            f"rock error {self.rock_error}, piece-end F1 {self.f1}"
+        )
+
+
+def score_tray(tray: Tray, label: TrayLabel) -> TrayScore:
+    truths = [row.as_row() for row in label.rows]
+    placed: list[list[Span]] = [[] for _ in truths]
+    homes, strays_m = [], []
+    for row in tray.rows:
+        lengths: Counter[int | None] = Counter()
+        for span in (span for span in row.spans if span.kind in ROCK):
+            index, moved, fits = _place(row, span, truths, placed)
+            lengths[index if fits else None] += span.end - span.start  # type: ignore[assignment]
+            if fits:
+                placed[index].append(moved)
+            else:
+                metres_per_px = label.rows[index].length_m / truths[index].length_px
+                strays_m.append((span.end - span.start) * row.length_px * metres_per_px)
+        homes += [home for home, _ in lengths.most_common(1)]
+
+    sound_m, rock_m = _totals(label.rows, placed)
+    true_sound_m, true_rock_m = sound_and_rock_m(label)
+    share = 100 * true_sound_m / true_rock_m if true_rock_m else 0.0
+    ends = Tally(found=2 * len(strays_m))
+    for labelled, truth, spans in zip(label.rows, truths, placed, strict=True):
+        tolerance = SAME_END * truth.diameter_px / truth.length_px
+        found, wanted = (_piece_ends(each, labelled, tolerance) for each in (spans, truth.spans))
+        ends += Tally.of(found, wanted, tolerance)
+    return TrayScore(
+        label.photo,
+        rows_right=homes == list(range(len(truths))),
+        labelled_share=share,
+        sound_error=abs(100 * sound_m / rock_m - share) if rock_m else 100.0,
+        rock_error=100 * (abs(rock_m - true_rock_m) + sum(strays_m)) / sum(r.length_m for r in label.rows),
+        ends=ends,
+    )
+
+
+def sound_and_rock_m(label: TrayLabel) -> tuple[float, float]:
+    return _totals(label.rows, [row.as_row().spans for row in label.rows])
+
+
+def _place(row: Row, span: Span, truths: list[Row], placed: list[list[Span]]) -> tuple[int, Span, bool]:
+    """The nearest labelled row, the span as it lies on that, and whether it is on it, forwards and new."""
+    ends = row.point_at(span.start), row.point_at(span.end)
+    offsets = [max(map(truth.distance_px, ends)) / truth.diameter_px for truth in truths]
+    # Rows of two boxes end to end share an axis.
+    middle = row.point_at((span.start + span.end) / 2)
+    beyond = [abs(truth.position_of(middle) - 0.5) > 0.55 for truth in truths]
+    index = min(range(len(truths)), key=lambda i: (offsets[i] > OFF_AXIS, beyond[i], offsets[i]))
+    moved = Span(truths[index].position_of(ends[0]), truths[index].position_of(ends[1]), span.kind)
+    repeated = _overlap(moved, [(other.start, other.end) for other in placed[index]])
+    return index, moved, offsets[index] <= OFF_AXIS and 2 * repeated < moved.end - moved.start
+
+
+def _overlap(span: Span, stretches: Iterable[tuple[float, float]]) -> float:
+    return sum(max(0, min(span.end, end) - max(span.start, start)) for start, end in stretches)
+
+
+def _totals(rows: Sequence[RowLabel], spans: Sequence[Sequence[Span]]) -> tuple[float, float]:
+    """Metres of sound core and of rock, less what the labeller could not see."""
+    sound_m = rock_m = 0.0
+    for row, on_row in zip(rows, spans, strict=True):
+        for span in (span for span in on_row if span.kind in ROCK):
+            seen_m = (span.end - span.start - _overlap(span, row.unsure)) * row.length_m
+            rock_m += seen_m
+            if span.kind == "solid" and (span.end - span.start) * row.length_m >= SOUND_PIECE_M:
+                sound_m += seen_m
+    return sound_m, rock_m
+
+
+def _piece_ends(spans: Sequence[Span], row: RowLabel, tolerance: float) -> list[float]:
+    """The two ends at a tight break count once."""
+    ends: list[float] = []
+    for end in sorted(end for span in spans if span.kind == "solid" for end in (span.start, span.end)):
+        ends.append((ends.pop() + end) / 2 if ends and end - ends[-1] < tolerance else end)
+    return [end for end in ends if all(end < a - tolerance or end > b + tolerance for a, b in row.unsure)]

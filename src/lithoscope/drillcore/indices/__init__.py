@@ -1,0 +1,1 @@
+"""Soundness, intervals and their indices."""

@@ -1,1 +1,0 @@
-"""Which hole, box and depths a photo shows, from its name or from a table."""

@@ -1,0 +1,1 @@
+"""Which hole, box and depths a photo shows."""

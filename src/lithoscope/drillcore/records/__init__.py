@@ -1,0 +1,1 @@
+"""The frozen records that the steps hand on to each other."""

@@ -1,0 +1,54 @@
+"""What the driller and the logger recorded: runs, intervals, the survey and betas."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+# Depths that differ by no more than this are the same depth, rounded differently.
+ROUNDING_M = 0.0101
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stretch of hole. `loss_m` is core known to be lost in it, perhaps from `loss_from_m` down."""
+
+    from_m: float
+    to_m: float
+    loss_m: float = 0
+    loss_from_m: float | None = None
+
+    @property
+    def lost_whole(self) -> bool:
+        return self.loss_m >= self.to_m - self.from_m - 1e-6
+
+
+@dataclass(frozen=True)
+class Station:
+    """Where the hole points. Plunge is positive down."""
+
+    depth_m: float
+    azimuth_deg: float
+    plunge_deg: float
+
+
+@dataclass(frozen=True)
+class Beta:
+    depth_m: float
+    beta_deg: float
+    alpha_deg: float | None = None
+
+
+@dataclass(frozen=True)
+class Drilling:
+    """Each table by `hole_key`, in order of depth. `files` names them for messages."""
+
+    runs: dict[str, tuple[Run, ...]] = field(default_factory=dict)
+    intervals: dict[str, tuple[Run, ...]] = field(default_factory=dict)
+    survey: dict[str, tuple[Station, ...]] = field(default_factory=dict)
+    betas: dict[str, tuple[Beta, ...]] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+
+
+def runs_between(runs: Sequence[Run], from_m: float, to_m: float) -> Sequence[Run]:
+    first = bisect_right(runs, from_m + 1e-6, key=lambda run: run.to_m)
+    return runs[first : bisect_left(runs, to_m - 1e-6, key=lambda run: run.from_m)]

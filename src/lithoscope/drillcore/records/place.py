@@ -1,0 +1,16 @@
+"""A photo's hole, box and depths."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a photo's core came from. `state` is wet or dry; `doubt` says why its depths cannot be used."""
+
+    hole: str = ""
+    from_m: float | None = None
+    to_m: float | None = None
+    box: int | None = None
+    state: str = ""
+    doubt: str | None = None
+    unit_named: bool = False

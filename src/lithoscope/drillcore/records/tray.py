@@ -1,0 +1,138 @@
+"""What one photo shows, before any scale or depth: rows, and the pieces and breaks along them.
+
+Points are pixels of the full-size photo as a viewer shows it, from its top left corner. Positions along
+a row run from 0 at its `start` to 1 at its `end`.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Point = tuple[float, float]
+Kind = Literal["solid", "rubble", "block", "empty"]
+Origin = Literal["natural", "mechanical"]
+MarkerKind = Literal["run", "sample", "spacer", "mark"]
+
+KINDS: tuple[Kind, ...] = ("solid", "rubble", "block", "empty")
+ROCK: tuple[Kind, ...] = ("solid", "rubble")
+
+
+@dataclass(frozen=True)
+class Span:
+    """One piece of core, or one zone of another kind. Only a user sets `sound` and a block's `depth_m`."""
+
+    start: float
+    end: float
+    kind: Kind
+    confidence: float = 1.0
+    sound: bool = True
+    depth_m: float | None = None
+
+
+@dataclass(frozen=True)
+class JointShape:
+    """What a joint's trace tells of it. None is not measured.
+
+    `apex_deg` is where the ellipse reaches furthest towards the row's end: the angle round the core from
+    the line that faces the camera, clockwise when looking from the row's start to its end.
+    `roughness_px` is the sub-pixel edge less that ellipse, one value for each photo pixel across the core.
+    """
+
+    alpha_deg: float | None = None
+    alpha_sd_deg: float | None = None
+    apex_deg: float | None = None
+    gap_px: float | None = None
+    roughness_px: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Break:
+    """Where one solid piece ends and the next begins. `marked` is a logger's X seen on both sides."""
+
+    at: float
+    confidence: float = 1.0
+    origin: Origin = "natural"
+    trace: tuple[Point, ...] = ()
+    shape: JointShape = JointShape()
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A run block or tag, a sample ticket, a spacer, or a depth written on the core or the tray.
+
+    It is a point on its row, `across` diameters to the side. One that stands in the channel has a `block`
+    span under it. `box_px` is its left, top, right and bottom in the photo. Only a user sets `depth_m`.
+    """
+
+    at: float
+    kind: MarkerKind = "run"
+    confidence: float = 1.0
+    across: float = 0.0
+    box_px: tuple[float, float, float, float] | None = None
+    text: str = ""
+    depth_m: float | None = None
+
+
+@dataclass(frozen=True)
+class Cross:
+    """An X that a logger drew beside a break that drilling or handling made."""
+
+    at: float
+    confidence: float = 1.0
+
+
+@dataclass(frozen=True)
+class Row:
+    """A channel of a tray, between its inner ends on the core's axis.
+
+    `spans` are in order and do not overlap; a narrow gap between two may be uncovered. Two solid spans in
+    succession have exactly one of `breaks` between them. `doubts` are possible breaks inside solid spans
+    that were not counted. `open_ends` says, for start and end, that the photo's edge cuts the row there.
+    """
+
+    start: Point
+    end: Point
+    diameter_px: float
+    spans: tuple[Span, ...] = ()
+    breaks: tuple[Break, ...] = ()
+    doubts: tuple[Break, ...] = ()
+    open_ends: tuple[bool, bool] = (False, False)
+    markers: tuple[Marker, ...] = ()
+    crosses: tuple[Cross, ...] = ()
+
+    @property
+    def length_px(self) -> float:
+        return math.dist(self.start, self.end)
+
+    @property
+    def direction(self) -> NDArray[np.float64]:
+        return np.subtract(self.end, self.start) / self.length_px
+
+    @property
+    def sideways(self) -> NDArray[np.float64]:
+        """Square to `direction`: downwards, for a row that runs to the right."""
+        return self.direction[::-1] * (-1, 1)
+
+    def distance_px(self, point: Point) -> float:
+        """How far a point lies from the core's axis."""
+        return math.dist(point, self.point_at(self.position_of(point)))
+
+    def point_at(self, position: float) -> Point:
+        (x0, y0), (x1, y1) = self.start, self.end
+        return x0 + position * (x1 - x0), y0 + position * (y1 - y0)
+
+    def position_of(self, point: Point) -> float:
+        (x0, y0), (x1, y1) = self.start, self.end
+        return ((point[0] - x0) * (x1 - x0) + (point[1] - y0) * (y1 - y0)) / self.length_px**2
+
+
+@dataclass(frozen=True)
+class Tray:
+    """A photo's width and height, and its rows that hold rock, in reading order."""
+
+    size_px: tuple[int, int]
+    rows: tuple[Row, ...]

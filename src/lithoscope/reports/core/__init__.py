@@ -1,0 +1,1 @@
+"""A core log's tables and report."""

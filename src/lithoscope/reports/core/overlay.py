@@ -1,0 +1,96 @@
+"""What was read in a photo, as a drawing to lay over it. Bands run beside the core, so the rock shows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from lithoscope.drillcore.records.log import Piece
+from lithoscope.drillcore.records.tray import Break, Row, Tray
+from lithoscope.reports.core.drawing import INK, Drawing, Font, Paint, Point
+from lithoscope.reports.core.palette import MATERIALS, MECHANICAL, NATURAL, SUGGESTED, label_of, material_of
+
+WIDTH = 1000
+MOST_TRACE_POINTS = 12
+BANDS = {name: Paint(colour, INK, 0.8, layer=1) for name, (colour, _) in MATERIALS.items()}
+CHANNEL, ARROW = Paint(stroke="#ffffff", width=1, dash=4), Paint("#ffffff", INK, 1, layer=3)
+
+
+@dataclass(frozen=True)
+class RowFrame:
+    """Places on a row in the drawing. Offsets are in core diameters; across is down, or to the right."""
+
+    row: Row
+    scale: float
+    along: Point
+    across: Point
+
+    @classmethod
+    def of(cls, row: Row, scale: float) -> "RowFrame":
+        unit = row.diameter_px * scale / row.length_px
+        dx, dy = (row.end[0] - row.start[0]) * unit, (row.end[1] - row.start[1]) * unit
+        return cls(row, scale, (dx, dy), (-dy, dx) if dx - dy > 0 else (dy, -dx))
+
+    @property
+    def diameter(self) -> float:
+        return self.row.diameter_px * self.scale
+
+    def at(self, point_px: Point, across: float = 0, along: float = 0) -> Point:
+        return (
+            point_px[0] * self.scale + across * self.across[0] + along * self.along[0],
+            point_px[1] * self.scale + across * self.across[1] + along * self.along[1],
+        )
+
+    def band(self, top_px: Point, base_px: Point, near: float, far: float) -> list[Point]:
+        return [self.at(top_px, near), self.at(base_px, near), self.at(base_px, far), self.at(top_px, far)]
+
+
+def overlay(tray: Tray, pieces: Iterable[Piece]) -> Drawing:
+    scale = WIDTH / max(tray.size_px)
+    drawing = Drawing(tray.size_px[0] * scale, tray.size_px[1] * scale)
+    frames = [RowFrame.of(row, scale) for row in tray.rows]
+    for number, frame in enumerate(frames, 1):
+        _draw_row(drawing, frame, number)
+        for joint in frame.row.breaks:
+            _draw_break(drawing, frame, joint)
+    for piece in pieces:
+        if piece.kind != "empty":
+            _draw_piece(drawing, frames[piece.row - 1], piece)
+    return drawing
+
+
+def _text_size(frame: RowFrame) -> int:
+    return round(min(max(frame.diameter * 0.3, 10), 17))
+
+
+def _draw_row(drawing: Drawing, frame: RowFrame, number: int) -> None:
+    """The channel's outline, and at its start an arrow down the hole that bears the row's number."""
+    row, size = frame.row, _text_size(frame)
+    corners = frame.band(row.start, row.end, -0.5, 0.5)
+    drawing.add(CHANNEL, *corners, corners[0])
+    unit = 0.7 * size / frame.diameter
+    outline = ((-1, 0), (-1, 1.8), (0, 2.8), (1, 1.8), (1, 0))
+    drawing.add(ARROW, *(frame.at(row.start, across * unit, along * unit) for across, along in outline))
+    drawing.text(Font(size, anchor="middle", bold=True), *frame.at(row.start, 0, 1.1 * unit), str(number))
+
+
+def _draw_break(drawing: Drawing, frame: RowFrame, joint: Break) -> None:
+    centre_px = frame.row.point_at(joint.at)
+    if len(trace := joint.trace) > 1:
+        kept = (*trace[: -1 : len(trace) // MOST_TRACE_POINTS + 1], trace[-1])
+        points = [(x * frame.scale, y * frame.scale) for x, y in kept]
+    else:
+        points = [frame.at(centre_px, -0.5), frame.at(centre_px, 0.5)]
+    colour = NATURAL if joint.origin == "natural" else MECHANICAL
+    drawing.add(Paint(stroke=colour, width=2.2, layer=2), *points)
+    if joint.marked and joint.origin == "natural":
+        drawing.diamond(Paint(SUGGESTED, MECHANICAL, 2.5, layer=3), *frame.at(centre_px), 7)
+
+
+def _draw_piece(drawing: Drawing, frame: RowFrame, piece: Piece) -> None:
+    thickness = min(max(0.14, 5 / frame.diameter), 11 / frame.diameter)
+    drawing.add(BANDS[material_of(piece)], *frame.band(piece.top_px, piece.base_px, 0.45, 0.45 + thickness))
+    if piece.in_rqd:
+        font = Font(_text_size(frame), "#ffffff", "middle", bold=True, halo=INK)
+        middle_px = (piece.top_px[0] + piece.base_px[0]) / 2, (piece.top_px[1] + piece.base_px[1]) / 2
+        upright = abs(frame.along[1]) > abs(frame.along[0])
+        across = max(0, 0.45 - (1.3 if upright else 0.75) * font.size / frame.diameter)
+        drawing.text(font, *frame.at(middle_px, across), label_of(piece))

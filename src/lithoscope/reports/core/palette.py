@@ -1,0 +1,32 @@
+"""What colours mean, in the depth log and on the photos alike."""
+
+from lithoscope.drillcore.records.log import Piece
+
+# A name, its colour, and its words in a key.
+MATERIALS = {
+    "sound": ("#56bfa4", "Counted in RQD"),
+    "short": ("#f3d273", "Solid, not counted"),
+    "rubble": ("#e2825f", "Rubble (NI)"),
+    "block": ("#8f7fe0", "Block"),
+    "loss": ("#c3cad0", "No recovery (NR)"),
+}
+RQD_CLASSES = {
+    "very poor": "#dd8f80",
+    "poor": "#eebb8c",
+    "fair": "#ecdc9b",
+    "good": "#a9cfab",
+    "excellent": "#6db3a0",
+}
+HOW_TO_READ = "TCR pale, SCR dark. Whiskers: RQD’s range. * Photographed part only."
+NATURAL, MECHANICAL, SUGGESTED = "#ff3d8b", "#35d0ff", "#ffffff"
+
+
+def material_of(piece: Piece) -> str:
+    if piece.kind == "solid":
+        return "sound" if piece.in_rqd else "short"
+    return piece.kind
+
+
+def label_of(piece: Piece) -> str:
+    """Lengths are rounded down, so that a piece just short of 100 mm never reads 100."""
+    return "NI" if piece.kind == "rubble" else str(int(round(piece.length_mm, 2)))

@@ -1,0 +1,149 @@
+"""`report.html`, and for a large job the pages that hold its photos."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from statistics import median
+from typing import Any
+
+from markupsafe import Markup
+
+from lithoscope.drillcore.records.log import CoreLog, Interval, Photo, Piece
+from lithoscope.errors import LithoscopeError
+from lithoscope.reports.core import palette
+from lithoscope.reports.core.holes import Hole, Unit, review_status, title_of, totals_of
+from lithoscope.reports.core.overlay import overlay
+from lithoscope.reports.core.sheets import sheets_of
+from lithoscope.reports.core.tracks import SheetDrawing
+from lithoscope.reports.page import data_url, render
+
+REPORT = "report.html"
+PAGES = "report-photos"
+MOST_PHOTOS_IN_REPORT = 200
+PHOTOS_PER_PAGE = 50
+MOST_DOUBTFUL = 12
+
+SHEET_WIDTH_PT, SHEET_HEIGHT_PT = 640, 820
+USUAL_INTERVAL_PT, SHORTEST_HOLE_PT, MOST_PT_PER_M = 18, 300, 100
+
+
+@dataclass(frozen=True)
+class Plate:
+    """A photo as the report shows it. `page` is empty when that is the report itself.
+
+    `twins` are the other photos of the same core, which are not shown.
+    """
+
+    number: int
+    page: str
+    photo: Photo
+    pieces: Sequence[Piece]
+    intervals: Sequence[Interval]
+    twins: Sequence[str]
+
+    @property
+    def link(self) -> str:
+        return f"{self.page}#photo-{self.number}"
+
+    def picture(self) -> Markup:
+        try:
+            return data_url(self.photo.preview.read_bytes())
+        except OSError as error:
+            raise LithoscopeError(f"Cannot read {self.photo.preview}: {error.strerror}.") from error
+
+    def overlay(self) -> Markup:
+        return overlay(self.photo.tray, self.pieces).svg()
+
+
+def report_pages(
+    log: CoreLog, holes: Sequence[Hole], notice: str | None, renamed: dict[str, str]
+) -> Iterator[tuple[str, str]]:
+    """Each page's name and text, made only when asked for. `renamed` is holes' names in the exports."""
+    plates = _plates(log)
+    pages: dict[str, list[Plate]] = defaultdict(list)
+    for plate in plates:
+        if plate.page:
+            pages[plate.page].append(plate)
+    shared: dict[str, Any] = {
+        "title": title_of(holes),
+        "notice": notice,
+        "palette": palette,
+        "unit": Unit.of(log),
+    }
+    doubtful = [plate for plate in plates if plate.photo.doubts and not plate.photo.reviewed_by]
+    report = render(
+        "core.html",
+        **shared,
+        log=log,
+        today=date.today(),
+        holes=holes,
+        totals=totals_of(holes),
+        status=review_status(log),
+        class_lengths_m=_class_lengths_m(holes),
+        depth_log=_depth_log,
+        compared=_compared(holes),
+        plates={plate.photo.name: plate for plate in plates},
+        pages=pages,
+        doubtful=sorted(doubtful, key=lambda plate: -plate.photo.doubt)[:MOST_DOUBTFUL],
+        suggested=[joint for joint in log.fractures if joint.marked and joint.origin == "natural"],
+        undepthed=[plate for plate in plates if any(part.from_m is None for part in plate.intervals)],
+        renamed=renamed,
+    )
+    yield REPORT, report
+    links = [name.removeprefix(f"{PAGES}/") for name in pages]
+    for index, (name, shown) in enumerate(pages.items()):
+        yield name, render("core_photos.html", **shared, plates=shown, links=links, index=index)
+
+
+def _plates(log: CoreLog) -> list[Plate]:
+    pieces: dict[str, list[Piece]] = defaultdict(list)
+    intervals: dict[str, list[Interval]] = defaultdict(list)
+    for piece in log.pieces:
+        pieces[piece.photo].append(piece)
+    for interval in log.intervals:
+        for name in interval.photos:
+            intervals[name].append(interval)
+    twins: dict[str | None, list[str]] = defaultdict(list)
+    for photo in log.photos:
+        twins[photo.same_as].append(photo.name)
+    shown = [photo for photo in log.photos if photo.same_as is None]
+    return [
+        Plate(
+            index + 1,
+            f"{PAGES}/{index // PHOTOS_PER_PAGE + 1}.html" if len(shown) > MOST_PHOTOS_IN_REPORT else "",
+            photo,
+            pieces[photo.name],
+            intervals[photo.name],
+            twins[photo.name],
+        )
+        for index, photo in enumerate(shown)
+    ]
+
+
+def _depth_log(hole: Hole) -> list[SheetDrawing]:
+    """At a scale that leaves a usual interval room for its numbers, and draws a short hole large."""
+    lengths_m = [max(base_m - top_m, 0.01) for (top_m, base_m), _ in hole.intervals]
+    pt_per_m = min(
+        max(USUAL_INTERVAL_PT / median(lengths_m), SHORTEST_HOLE_PT / sum(lengths_m)), MOST_PT_PER_M
+    )
+    return [SheetDrawing(hole, sheet, SHEET_WIDTH_PT) for sheet in sheets_of(hole, pt_per_m, SHEET_HEIGHT_PT)]
+
+
+def _class_lengths_m(holes: Sequence[Hole]) -> dict[str, float]:
+    lengths_m: dict[str | None, float] = defaultdict(float)
+    for hole in holes:
+        for (top_m, base_m), interval in hole.intervals:
+            lengths_m[interval.rqd_class] += base_m - top_m
+    return {name: lengths_m[name] for name in palette.RQD_CLASSES if lengths_m[name]}
+
+
+def _compared(holes: Sequence[Hole]) -> list[tuple[Interval, Interval]]:
+    """Measured and known intervals that have the same depths, to the centimetre."""
+    pairs = []
+    for hole in holes:
+        known = {(round(top_m, 2), round(base_m, 2)): interval for (top_m, base_m), interval in hole.known}
+        for (top_m, base_m), interval in hole.intervals:
+            if twin := known.get((round(top_m, 2), round(base_m, 2))):
+                pairs.append((interval, twin))
+    return pairs

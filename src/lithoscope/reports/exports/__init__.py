@@ -1,0 +1,1 @@
+"""A core log as AGS4, LAS and PDF."""

@@ -1,0 +1,1 @@
+"""The tables and reports of thin sections."""
