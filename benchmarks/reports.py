@@ -49,7 +49,7 @@ def cpu_ms(work, *arguments) -> float:
 
 
 def tables_and_report(log: CoreLog, folder: Path) -> None:
-    with OutputFolder(folder) as out:
+    with OutputFolder(folder, "log") as out:
         write_log(log, out)
 
 

@@ -68,7 +68,7 @@ def test_an_unreadable_folder_is_not_passed_over(tmp_path, monkeypatch):
 @pytest.mark.parametrize("folder", [".", "out"])
 def test_results_are_not_input(tmp_path, folder):
     touch(tmp_path, "tray.jpg")
-    with OutputFolder(tmp_path / folder) as out:
+    with OutputFolder(tmp_path / folder, "log") as out:
         out.write("overlays/Ящ 100%.jpg", b"")
         write_atomically(out.state / "preview.jpg", b"")
     assert names_in(tmp_path) == ["tray.jpg"]
@@ -76,7 +76,7 @@ def test_results_are_not_input(tmp_path, folder):
 
 def test_other_peoples_files_are_never_touched(tmp_path):
     touch(tmp_path, "a.csv")
-    with OutputFolder(tmp_path) as out:
+    with OutputFolder(tmp_path, "log") as out:
         out.remove("a.csv")
         with pytest.raises(UsageError, match=r"a\.csv was not made by Lithoscope"):
             out.write("a.csv", "ours")
@@ -89,24 +89,24 @@ def test_other_peoples_files_are_never_touched(tmp_path):
 def test_a_name_with_a_line_break_claims_no_other(tmp_path):
     touch(tmp_path, "notes")
     for _ in range(2):
-        with OutputFolder(tmp_path) as out:
+        with OutputFolder(tmp_path, "log") as out:
             out.write("box\nnotes", "ours")
             assert out.made() == {"box\nnotes"}
 
 
 def test_a_removed_name_is_free_for_the_user(tmp_path):
-    with OutputFolder(tmp_path) as out:
+    with OutputFolder(tmp_path, "log") as out:
         out.write_set([("a", "old"), ("b", "old")], old=[])
         out.write_set([("a", "new")], old=out.made())
     touch(tmp_path, "b")
-    with OutputFolder(tmp_path) as out:
+    with OutputFolder(tmp_path, "log") as out:
         assert out.made() == {"a"}
     assert results_in(tmp_path) == {"a": "new", "b": "theirs"}
 
 
 def test_out_cannot_be_a_file(tmp_path):
     touch(tmp_path, "out")
-    with pytest.raises(UsageError, match="Cannot write to"), OutputFolder(tmp_path / "out"):
+    with pytest.raises(UsageError, match="Cannot write to"), OutputFolder(tmp_path / "out", "log"):
         pass
 
 
@@ -116,7 +116,7 @@ def test_a_full_disk_keeps_the_old_results(tmp_path, monkeypatch):
         if content == b"too much":
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    with OutputFolder(tmp_path) as out:
+    with OutputFolder(tmp_path, "log") as out:
         out.write("a", "old")
         monkeypatch.setattr(Path, "write_bytes", half)
         for write in (
@@ -127,9 +127,9 @@ def test_a_full_disk_keeps_the_old_results(tmp_path, monkeypatch):
             with pytest.raises(LithoscopeError, match="b: No space left"):
                 write()
     assert results_in(tmp_path) == {"a": "old"}
-    assert sorted(path.name for path in out.state.iterdir() if path.name != "lock") == ["made.txt"]
+    assert not [*(out.state / "drafts").iterdir()]
     touch(tmp_path, "b")
-    with OutputFolder(tmp_path) as out:
+    with OutputFolder(tmp_path, "log") as out:
         assert out.made() == {"a"}
 
 
@@ -140,7 +140,7 @@ steps = iter(range(int(sys.argv[2]), -1, -1))
 def die_in_time(event, _):
     if event in ("open", "os.rename", "os.remove") and next(steps) == 0:
         os._exit(9)
-with OutputFolder(sys.argv[1]) as out:
+with OutputFolder(sys.argv[1], "log") as out:
     sys.addaudithook(die_in_time)
     out.write_set([("a", "new"), ("c/d", "new")], old=out.made())
     os._exit(0)
@@ -149,7 +149,7 @@ with OutputFolder(sys.argv[1]) as out:
 
 def test_a_job_killed_at_any_step_leaves_no_mixture_and_resumes(tmp_path):
     for step in range(100):
-        with OutputFolder(tmp_path) as out:
+        with OutputFolder(tmp_path, "log") as out:
             out.write_set([("a", "old"), ("b", "old")], old=out.made())
         assert results_in(tmp_path) == {"a": "old", "b": "old"}
         status = subprocess.run([sys.executable, "-c", DIES, tmp_path, str(step)]).returncode
@@ -163,7 +163,7 @@ def test_a_job_killed_at_any_step_leaves_no_mixture_and_resumes(tmp_path):
 HOLDS = """
 import sys
 from lithoscope.files import OutputFolder
-with OutputFolder(sys.argv[1]):
+with OutputFolder(sys.argv[1], "log"):
     print(flush=True)
     input()
 """
@@ -173,8 +173,8 @@ def test_a_second_job_is_refused_until_the_first_is_gone(tmp_path):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", HOLDS, tmp_path], **pipes) as first:
         first.stdout.readline()
-        with pytest.raises(UsageError, match="Another job"), OutputFolder(tmp_path):
+        with pytest.raises(UsageError, match="Another job"), OutputFolder(tmp_path, "log"):
             pass
         first.kill()
-    with OutputFolder(tmp_path, wait_s=10) as out:
+    with OutputFolder(tmp_path, "log", wait_s=10) as out:
         assert out.write("a", "new").read_text() == "new"

@@ -26,7 +26,7 @@ def negating_graph():
 
 
 def saved(folder, **settings):
-    with OutputFolder(folder) as out:
+    with OutputFolder(folder, "train joints") as out:
         return save_model(
             out, Card("joints", "test", "none", "", settings=settings), {"a.onnx": negating_graph()}
         )

@@ -53,14 +53,14 @@ def test_a_killed_log_resumes_without_reading_again(rendered_trays, finished, tm
 def test_out_of_disk_the_last_log_stays_whole(rendered_trays, finished, tmp_path):
     out = shutil.copytree(finished, tmp_path / "out")
     failed = log(rendered_trays, out, "--per", "1m", first=SMALL_DISK)
-    assert failed.returncode == 1 and "Traceback" not in failed.stderr
+    assert failed.returncode == 2 and "Traceback" not in failed.stderr
     assert f"Cannot write {out / 'report.html'}" in failed.stderr
     assert results_in(out) == results_in(finished)
 
 
 def test_a_busy_or_foreign_out_is_left_alone(rendered_trays, tmp_path):
     (tmp_path / "pieces.csv").write_text("theirs")
-    with OutputFolder(tmp_path):
+    with OutputFolder(tmp_path, "log"):
         busy = log(rendered_trays, tmp_path)
     foreign = log(rendered_trays, tmp_path)
     assert (busy.returncode, foreign.returncode) == (2, 2)

@@ -19,5 +19,5 @@ darkness (float[n, 3, h, w] images) => (float[n, 1, h, w] mask, float[n, 1, h, w
 def darkness(tmp_path_factory):
     """A model that takes every dark pixel for a joint."""
     graph = onnx.parser.parse_model(DARKNESS).SerializeToString()
-    with OutputFolder(tmp_path_factory.mktemp("darkness")) as out:
+    with OutputFolder(tmp_path_factory.mktemp("darkness"), "train joints") as out:
         return save_model(out, Card("joints", "darkness", "a threshold", ""), {"joints.onnx": graph})

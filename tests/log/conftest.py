@@ -19,7 +19,7 @@ class Site:
     def __init__(self, root):
         self.photos, self.out, self.model = root / "photos", root / "out", root / "model"
         self.trays, self.read = {}, []
-        with OutputFolder(self.model) as folder:
+        with OutputFolder(self.model, "train trays") as folder:
             save_model(folder, Card("trays", "written", "none", "Trays written as text."), {})
 
     def add(self, name, rows=FULL):

@@ -15,7 +15,7 @@ EVERY_EXPORT = ("ags", "las", "pdf")
 
 
 def written(log, folder, *options, **named):
-    with OutputFolder(folder / "out") as out:
+    with OutputFolder(folder / "out", "log") as out:
         write_log(log, out, *options, **named)
     return out
 

@@ -15,7 +15,7 @@ HOLES = ["Скв-1", "Skv-1", "skv-1", "钻孔 2", "Λ/3", '=a","b', "../x: y~",
 
 
 def exported(log, folder, export):
-    with OutputFolder(folder / "out") as out:
+    with OutputFolder(folder / "out", "log") as out:
         write_log(log, out, [export], "~Rendered")
     return out.path
 

@@ -88,7 +88,7 @@ def known_classification(folder):
         Slide("A", sure, (image("A_1.jpg", 1, sure, why), image("A_2.jpg", 2, sure))),
         Slide("B", unsure, (image("B_1.jpg", 3, unsure),)),
     )
-    with OutputFolder(folder / "out") as out:
+    with OutputFolder(folder / "out", "classify") as out:
         out.write(why.shap, (folder / "slides/B_1.jpg").read_bytes())
         save_classification(out, Classification("tiny", "", ("basalt", "granite"), "by name", slides))
     return out.path

@@ -143,7 +143,7 @@ def test_a_full_disk_is_reported_and_the_edit_is_not_kept(log):
 
 def test_edits_are_saved_while_another_job_holds_the_folder_and_the_tables_follow(log):
     with client_of(log) as client:
-        with OutputFolder(log):
+        with OutputFolder(log, "log"):
             Tab(log, client=client).send(**BREAK).raise_for_status()
             eventually(lambda: client.get("/api/results").json()["state"] == "waiting")
         eventually(lambda: client.get("/api/results").json()["state"] == "current")

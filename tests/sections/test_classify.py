@@ -80,7 +80,7 @@ def test_a_second_run_looks_only_at_what_is_new_or_damaged(classify, photos, fil
 
 
 def test_a_reviewed_label_outlasts_renaming(classify, photos, tmp_path):
-    review_slide(OutputFolder(tmp_path / "out"), classify().slides[0], "=<b>Arkose</b>", "Ada")
+    review_slide(OutputFolder(tmp_path / "out", "classify"), classify().slides[0], "=<b>Arkose</b>", "Ada")
     (photos / "Grit/G7_ppl.jpg").rename(photos / "Grit/G7_pp.jpg")
     classify()
     line = read_csv(tmp_path / "out/slides.csv")[0]

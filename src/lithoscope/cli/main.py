@@ -18,7 +18,7 @@ from lithoscope.cli import (
     train_sections,
     train_trays,
 )
-from lithoscope.errors import LithoscopeError, UsageError
+from lithoscope.errors import LithoscopeError
 
 SETTINGS = {"help_option_names": ["-h", "--help"]}
 
@@ -60,4 +60,4 @@ def main() -> None:
         app(prog_name="lithoscope")
     except LithoscopeError as error:
         typer.echo(f"Error: {error}", err=True)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        sys.exit(2)

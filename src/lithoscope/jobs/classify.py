@@ -71,7 +71,7 @@ def classify_sections(
         require_extra("explain", "shap")
         if out is None:
             raise UsageError("Explanations are pictures, and need a folder: give out.")
-    with OutputFolder(out) if out is not None else nullcontext() as folder:
+    with OutputFolder(out, "classify") if out is not None else nullcontext() as folder:
         reviews = read_reviews(folder.path) if folder else {}
         if folder:
             folder.check_free(*NAMES)

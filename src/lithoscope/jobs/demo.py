@@ -25,7 +25,7 @@ class Demo:
 def run_demo(out: PathLike, progress: bool = False) -> Demo:
     """Write the photos to `out/photos`, and their log to `out`."""
     photos = render_hole()
-    with OutputFolder(out) as folder:
+    with OutputFolder(out, "log") as folder:
         folder.check_free(*(f"photos/{photo.name}" for photo in photos))
         paths = [folder.write(f"photos/{photo.name}", encode(photo.pixels, quality=90)) for photo in photos]
     truth = true_intervals(photos)

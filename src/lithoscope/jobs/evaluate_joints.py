@@ -50,7 +50,7 @@ def evaluate_joints(model: Model, data: Path, out: Path | None, batch: Batch) ->
         raise UsageError(f"The model learned from every image in {data}. Score it on others.")
     stems = result_stems([InputFile(example.image, example.name) for example in unseen])
     pictures, scored = [f"errors/{stem}.jpg" for stem in stems], []
-    with OutputFolder(out) if out else nullcontext() as folder:
+    with OutputFolder(out, "evaluate joints") if out else nullcontext() as folder:
         if folder:
             folder.check_free(*TABLES, *pictures)
             folder.remove(*TABLES, *(name for name in folder.made() if name.startswith("errors/")))

@@ -47,7 +47,7 @@ def evaluate_sections(model: Model, data: Path, out: Path | None, batch: Batch) 
     caution = _caution(model, {look.digest for _, look in looked})
     evaluation = SectionEvaluation((method + caution).strip(), by_image, by_slide, tuple(problems))
     if out:
-        with OutputFolder(out) as folder:
+        with OutputFolder(out, "evaluate sections") as folder:
             save_evaluation(folder, evaluation)
     return evaluation
 

@@ -57,7 +57,7 @@ def evaluate_trays(
             )
             for t in trays
         )
-        with OutputFolder(out) as folder:
+        with OutputFolder(out, "evaluate trays") as folder:
             folder.write("scores.csv", csv_text(COLUMNS, lines))
             folder.write("problems.csv", problems_csv(problems))
     return TrayEvaluation(tuple(trays), tuple(problems))

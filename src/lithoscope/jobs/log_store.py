@@ -74,7 +74,7 @@ class LogStore:
     @contextmanager
     def held(self, brief: bool = False, wait_s: float = 0) -> Iterator[OutputFolder]:
         """OUT, for one job. A job waits for a `brief` one, such as review's rewriting, but not for a log."""
-        folder = OutputFolder(self.out, wait_s)
+        folder = OutputFolder(self.out, "log", wait_s)
         with ExitStack() as held, ExitStack() as turn:
             if self.job_path.exists():
                 with suppress(OSError):  # then OUT cannot be written at all, as the folder will say

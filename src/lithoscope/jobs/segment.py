@@ -77,7 +77,7 @@ def segment_joints(
     batch, opened = Batch(workers, cluster, progress), open_model(model, "joints", "trays")
     files = find_images(images)
     done, problems, stale = [], [], list[str]()
-    with OutputFolder(out) as folder:
+    with OutputFolder(out, "segment") as folder:
         folder.check_free(*TABLES)
         store = SegmentStore(folder)
         tasks = [(file, *claimed) for file, claimed in zip(files, store.claim(files), strict=True)]

@@ -13,7 +13,7 @@ from typing import Literal
 
 from lithoscope.drillcore.corrections.correction import FOLDER
 from lithoscope.errors import LithoscopeError
-from lithoscope.files import STATE_FOLDER, OutputFolder
+from lithoscope.files import STATE_FOLDER, OutputFolder, owner_of
 from lithoscope.review.saving import file_stamp, file_stamps, stamp_of
 from lithoscope.thinsection.store import RESULT, REVIEWED
 
@@ -80,11 +80,13 @@ class ResultWriter:
 
     def _write(self) -> Progress | None:
         try:
-            with OutputFolder(self._out):
+            with OutputFolder(self._out, owner_of(self._out) or "log"):
                 pass
         except LithoscopeError as error:
             return Progress("waiting", str(error))
         command = [sys.executable, "-P", "-X", "utf8", "-m", "lithoscope.review.rewrite", str(self._out)]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+        for note in done.stdout.splitlines():
+            self._say(note)
         last_words = done.stderr.strip().rpartition("\n")[2]
         return Progress("failed", last_words or "The writing was stopped.") if done.returncode else None

@@ -1,5 +1,6 @@
 """`python -m lithoscope.review.rewrite OUT` writes a job's results again, with its corrections."""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -19,7 +20,7 @@ def rewrite(out: Path) -> None:
     if is_classification(out):
         from lithoscope.jobs.classify import write_results
 
-        with OutputFolder(out) as folder:
+        with OutputFolder(out, "classify") as folder:
             write_results(folder, result := load_classification(out))
             folder.write(LABELS_TABLE, labels_table(result))
     else:
@@ -28,6 +29,7 @@ def rewrite(out: Path) -> None:
 
 
 if __name__ == "__main__":
+    logging.basicConfig(stream=sys.stdout, format="%(message)s")  # the server passes these notes on
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     try:

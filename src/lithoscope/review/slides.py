@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lithoscope.files import OutputFolder
-from lithoscope.jobs.log_store import LogStore
+from lithoscope.files import OutputFolder, owner_of
 from lithoscope.reports.csv_files import csv_text
 from lithoscope.review.saving import Edit, NotInJob, file_stamp, sole_editor, stamp_of
 from lithoscope.thinsection.answers import UNKNOWN, Classification, SectionImage, Slide
@@ -57,7 +56,9 @@ class SlideReview:
         with sole_editor(self.out):
             slide = self._slide(slide_id)
             edit.check_stamp(_stamp(slide), "slide")
-            review_slide(OutputFolder(self.out), slide, self._spelled(edit.action.label), edit.reviewer)
+            review_slide(
+                OutputFolder(self.out, "classify"), slide, self._spelled(edit.action.label), edit.reviewer
+            )
         return self.view(slide_id)
 
     def image(self, digest: str) -> SectionImage:
@@ -95,8 +96,7 @@ class SlideReview:
 
 
 def is_classification(out: Path) -> bool:
-    """Whether `classify`, and not `log`, is the job that last wrote to OUT."""
-    return file_stamp(out / RESULT) > file_stamp(LogStore(out).job_path)
+    return owner_of(out) == "classify"
 
 
 def labels_table(result: Classification) -> str:

@@ -84,7 +84,7 @@ def train_joints(
         objective=Objective(objective, method.objective.curriculum) if objective else method.objective,
     )
     key = hashlib.sha256(f"{network} {from_scratch} {method} {split.table()}".encode()).hexdigest()
-    folder = OutputFolder(out)
+    folder = OutputFolder(out, "train joints")
     with folder if first else nullcontext():
         if first:
             folder.check_free(CARD, GRAPH, SPLIT_FILE, "curves.csv", "curves.png", "problems.csv")

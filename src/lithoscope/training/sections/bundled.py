@@ -49,7 +49,7 @@ def rebuild(data: Path, work: Path) -> None:
     """DATA holds the folders nanjing and sycamore. WORK keeps what a second run can use again."""
     images, plan, batch = read_labelled(data).images, Plan(), Batch(progress=True)
     folds = [image.fold for image in images]
-    with OutputFolder(work) as folder:
+    with OutputFolder(work, "train sections") as folder:
         splits = [*by_fold(images, folds), *by_class(images, folds)]
         by_image, by_slide, _ = try_splits(splits, plan, folder.state, batch)
         scores = {

@@ -31,7 +31,10 @@ def cross_validate(
         *by_fold(labelled.images, folds),
         *(by_class(labelled.images, folds) if leave_classes_out else ()),
     ]
-    with OutputFolder(out) if out else nullcontext() as folder, TemporaryDirectory() as spare:
+    with (
+        OutputFolder(out, "evaluate sections") if out else nullcontext() as folder,
+        TemporaryDirectory() as spare,
+    ):
         work = folder.state if folder else Path(spare)
         by_image, by_slide, problems = try_splits(splits, plan, work, batch)
         evaluation = SectionEvaluation(

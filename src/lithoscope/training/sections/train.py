@@ -51,7 +51,7 @@ def train_sections(
 ) -> TrainedSections:
     """Learn the classes in `data`. With `examples`, the model keeps thumbnails to show in reports."""
     plan, labelled = make_plan(network, epochs, start, seed), read_labelled(data, slides)
-    with OutputFolder(out) as folder:
+    with OutputFolder(out, "train sections") as folder:
         folder.check_free(CARD, HEAD_FILE, EXAMPLES_FILE, "problems.csv")
         before = folder.made()
         learned = learn(labelled.images, plan, folder.state, Batch(progress=progress), minutes)

@@ -98,7 +98,7 @@ class Rebuild:
             (fast, finder | tracer),
             (accurate, finder | backbone | {TRACER: tracer[TRACER]}),
         ):
-            with OutputFolder(self.out / card.name) as folder:
+            with OutputFolder(self.out / card.name, "train trays") as folder:
                 save_model(folder, card, content)
 
     def _stage(self, kind: type[Network], train: Callable[[], Network]) -> Network:

@@ -82,7 +82,7 @@ def fit_site(
     started = time.monotonic()
     if out.resolve() == base.folder.resolve():
         raise UsageError(f"{out} is the model to start from. Choose another folder for the new one.")
-    with OutputFolder(out) as folder:
+    with OutputFolder(out, "train trays") as folder:
         folder.check_free(CARD, *base.card.files)
         before = _scores(base, scored)
         spare_s = time.monotonic() - started + EXPORT_S  # scoring is done again at the end
@@ -103,7 +103,7 @@ def fit_site(
         card = replace(
             card, about=f"{base.card.name}, fitted to {len(fitted)} trays of one site. {card.about}"
         )
-        with TemporaryDirectory() as trial, OutputFolder(trial) as trial_folder:
+        with TemporaryDirectory() as trial, OutputFolder(trial, "train trays") as trial_folder:
             after = _scores(save_model(trial_folder, card, files), scored)
         scores = {"trays set aside, before": asdict(before), "trays set aside, after": asdict(after)}
         model = save_model(folder, replace(card, scores=scores), files)
