@@ -26,9 +26,9 @@ def gpu_providers() -> list[str]:
 class Session:
     """A graph, called with its inputs in order. Threads may share it."""
 
-    def __init__(self, graph: Path | bytes) -> None:
+    def __init__(self, graph: Path | bytes, threads: int | None = None) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = usable_cores()
+        options.intra_op_num_threads = threads or usable_cores()
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # shapes vary from photo to photo
         # An idle session must not spin while the next photo is being decoded.
@@ -36,6 +36,7 @@ class Session:
         providers = [*gpu_providers(), "CPUExecutionProvider"]
         self._session = onnxruntime.InferenceSession(graph, options, providers=providers)
         self._inputs = [given.name for given in self._session.get_inputs()]
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
     def __call__(self, *inputs: NDArray[np.generic]) -> list[Floats]:
         return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))

@@ -9,7 +9,8 @@ from lithoscope.drillcore.records.tray import Point
 class Line:
     """Text that runs from `start` to `end` along its middle, in pixels of the photo.
 
-    `confidence` is that of its least sure figure. `others` are further ways to read it, the likeliest first.
+    `positions` has each character's, from 0 to 1 along the line; without them the characters are evenly
+    spaced. `others` are the readings that differ by one figure or mark, each with its odds against `text`.
     """
 
     text: str
@@ -17,11 +18,18 @@ class Line:
     end: Point
     height_px: float
     confidence: float = 1.0
-    others: tuple[str, ...] = ()
+    positions: tuple[float, ...] = ()
+    others: tuple[tuple[str, float], ...] = ()
 
-    @property
-    def middle(self) -> Point:
-        return (self.start[0] + self.end[0]) / 2, (self.start[1] + self.end[1]) / 2
+    def point_at(self, position: float) -> Point:
+        (x0, y0), (x1, y1) = self.start, self.end
+        return x0 + position * (x1 - x0), y0 + position * (y1 - y0)
+
+    def middle_of(self, first: int, end: int) -> Point:
+        """Where `text[first:end]` stands."""
+        if not self.positions:
+            return self.point_at((first + end) / 2 / len(self.text))
+        return self.point_at((self.positions[first] + self.positions[end - 1]) / 2)
 
 
 Writing = tuple[Line, ...]
