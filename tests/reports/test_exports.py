@@ -71,6 +71,7 @@ def test_las_is_evenly_stepped_and_empty_where_boxes_are_missing(tmp_path):
     las = lasio.read(exported(log, tmp_path, "las") / "BH-1.las")
     assert (las.well.WELL.value, las.well.STRT.value, las.well.STOP.value) == ("BH-1", 2.35, 5.99)
     assert np.diff(las.index) == pytest.approx(las.well.STEP.value)
+    assert {las.well.STRT.unit, las.curves.DEPT.unit} == {"M"}  # as LAS 2.0 spells it
     first, second = las.index < 3.345, las.index > 4.995
     assert set(las["RQD"][first | second]) == {74.66}
     assert np.isnan(las["RQD"][~(first | second)]).all()

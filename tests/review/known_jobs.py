@@ -17,7 +17,7 @@ from lithoscope.files import OutputFolder, sha256_of
 from lithoscope.images import encode, image_size, read_image
 from lithoscope.jobs.log import log_core
 from lithoscope.thinsection.answers import Answer, Classification, Explanation, Guess, SectionImage, Slide
-from lithoscope.thinsection.store import save_classification
+from lithoscope.thinsection.store import classification_file
 
 COMMAND = [sys.executable, "-c", "from lithoscope.cli.main import main; main()"]
 
@@ -90,7 +90,8 @@ def known_classification(folder):
     )
     with OutputFolder(folder / "out", "classify") as out:
         out.write(why.shap, (folder / "slides/B_1.jpg").read_bytes())
-        save_classification(out, Classification("tiny", "", ("basalt", "granite"), "by name", slides))
+        result = Classification("tiny", "", ("basalt", "granite"), "by name", slides)
+        out.write_set([classification_file(result)], old=())
     return out.path
 
 

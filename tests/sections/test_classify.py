@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 from lithoscope import classify_sections
 from lithoscope.cli.main import app
 from lithoscope.errors import UsageError
-from lithoscope.files import OutputFolder
 from lithoscope.images import encode
 from lithoscope.thinsection.store import RESULT, load_classification, review_slide
 from lithoscope.thinsection.views import read_field
@@ -80,7 +79,7 @@ def test_a_second_run_looks_only_at_what_is_new_or_damaged(classify, photos, fil
 
 
 def test_a_reviewed_label_outlasts_renaming(classify, photos, tmp_path):
-    review_slide(OutputFolder(tmp_path / "out", "classify"), classify().slides[0], "=<b>Arkose</b>", "Ada")
+    review_slide(tmp_path / "out", classify().slides[0], "=<b>Arkose</b>", "Ada")
     (photos / "Grit/G7_ppl.jpg").rename(photos / "Grit/G7_pp.jpg")
     classify()
     line = read_csv(tmp_path / "out/slides.csv")[0]

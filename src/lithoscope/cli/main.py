@@ -1,5 +1,6 @@
 """The `lithoscope` command. Subcommands import their jobs when they run, so that `--help` is quick."""
 
+import io
 import os
 import sys
 
@@ -56,8 +57,10 @@ def main() -> None:
     # shap would spend seconds compiling loops that run only a few hundred times.
     if "numba" not in sys.modules:  # it cannot be switched once it is loaded
         os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be in a script that the terminal lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="lithoscope")
-    except LithoscopeError as error:
+    except (LithoscopeError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)

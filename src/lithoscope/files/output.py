@@ -75,7 +75,7 @@ class OutputFolder:
                 )
 
     def write(self, name: str, content: bytes | str) -> Path:
-        """Write one file. The ledger learns of it first, so it is never taken for someone else's."""
+        """Write one result. The ledger learns of it first, so it is never taken for someone else's."""
         with swapping(self.path) as swap:
             new = {name: self._draft(swap, name, content)}
             notes = self._keep_edits(swap, self._on_disk(new), new)

@@ -2,13 +2,14 @@
 
 import hashlib
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock
 from platformdirs import user_cache_path
 
-from lithoscope.files import sha256_of, write_atomically
+from lithoscope.errors import UsageError
+from lithoscope.files import locked, sha256_of, write_atomically
 from lithoscope.inference.hub import Pretrained
 from lithoscope.inference.session import Session, gpu_providers
 
@@ -30,8 +31,14 @@ def open_dinov2(size_px: tuple[int, int], layers: tuple[int, ...], adapters: Pat
     recipe = [GRAPH_FORMAT, WEIGHTS.sha256, size_px, layers, adapters and sha256_of(adapters), int8]
     stem = f"dinov2-{hashlib.sha256(msgspec.json.encode(recipe)).hexdigest()[:16]}"
     cache = Path(os.environ.get("LITHOSCOPE_CACHE") or user_cache_path("lithoscope"))
-    cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache / f"{stem}.lock"):
+    with ExitStack() as held:
+        try:
+            cache.mkdir(parents=True, exist_ok=True)
+            held.enter_context(locked(cache / f"{stem}.lock"))
+        except OSError as error:
+            raise UsageError(
+                f"Cannot keep the model in {cache}: {error.strerror}. Set LITHOSCOPE_CACHE to another folder."
+            ) from error
         # A graph is named after its checksum, so a damaged one is built again.
         for path in cache.glob(f"{stem}-*.onnx"):
             if path.stem.endswith(sha256_of(path)[:16]):

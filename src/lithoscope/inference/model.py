@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from lithoscope.errors import UsageError
-from lithoscope.files import OutputFolder, PathLike, sha256_of
+from lithoscope.files import OutputFolder, PathLike, settle, sha256_of
 from lithoscope.inference.card import FORMAT, Card, Task
 
 BUNDLED = Path(__file__).parents[1] / "models"
@@ -34,6 +34,7 @@ def bundled_names() -> list[str]:
 def open_model(model: PathLike, *tasks: Task) -> Model:
     """The bundled model of that name, or the model in that folder, if it does one of `tasks`."""
     folder = BUNDLED / model if model in bundled_names() else Path(model).absolute()
+    settle(folder)
     card = _read_card(folder / CARD)
     if tasks and card.task not in tasks:
         raise UsageError(f"{model} is a model of {card.task}; this needs one of {' or '.join(tasks)}.")
@@ -58,10 +59,8 @@ def _read_card(path: Path) -> Card:
 
 
 def save_model(out: OutputFolder, card: Card, files: Mapping[str, bytes]) -> Model:
-    """Write a model. The card goes last and lists checksums, so half a model never opens."""
-    out.check_free(CARD, *files)
-    for name, content in files.items():
-        out.write(name, content)
+    """Write a model whole, in the place of the one that was there."""
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    out.write(CARD, msgspec.json.format(msgspec.json.encode(replace(card, files=checksums))) + b"\n")
+    described = msgspec.json.format(msgspec.json.encode(replace(card, files=checksums))) + b"\n"
+    out.write_set([*files.items(), (CARD, described)], old=())
     return open_model(out.path.absolute())

@@ -25,9 +25,9 @@ from lithoscope.thinsection.backbone import backbone_key, open_backbone
 from lithoscope.thinsection.examples import Examples
 from lithoscope.thinsection.head import load_head
 from lithoscope.thinsection.labels import slides_from_table
-from lithoscope.thinsection.looks import Looker, LookStore
+from lithoscope.thinsection.looks import Looker, look_store
 from lithoscope.thinsection.slides import DESCRIPTIONS, Grouping, group_slides
-from lithoscope.thinsection.store import read_reviews, save_classification, with_reviews
+from lithoscope.thinsection.store import classification_file, read_reviews, with_reviews
 from lithoscope.thinsection.views import pooled
 
 DEFAULT_MODEL = "sections"
@@ -78,18 +78,17 @@ def classify_sections(
         result = with_reviews(_classify(files, opened, slides, folder, batch), reviews)
         if folder:
             result = explained(result, opened, folder, batch) if explain else result
-            save_classification(folder, result)
-            write_results(folder, result)
+            write_results(folder, result, classification_file(result))
     return ClassifiedSections(**{field.name: getattr(result, field.name) for field in fields(result)})
 
 
-def write_results(out: OutputFolder, result: Classification) -> None:
-    """Put the tables and the report in the place of the last ones, and drop stale explanations."""
+def write_results(out: OutputFolder, result: Classification, *more: tuple[str, bytes | str]) -> None:
+    """Put the tables, the report and `more` in the place of the last ones, and drop stale explanations."""
     pictures = [image.explanation for image in result.images if image.explanation]
     current = {name for picture in pictures for name in (picture.shap, picture.routes)}
     stale = [name for name in out.made() if name.startswith(f"{FOLDER}/") and name not in current]
-    looks = LookStore(out.state / result.backbone)
-    out.write_set(section_files(result, looks, out.path), old=[*NAMES, *stale])
+    looks = look_store(out.state / result.backbone)
+    out.write_set([*section_files(result, looks, out.path), *more], old=[*NAMES, *stale])
 
 
 def _classify(
@@ -100,7 +99,7 @@ def _classify(
     batch: Batch,
 ) -> Classification:
     head, examples, (names, grouping) = load_head(model), Examples(model), _slide_names(files, slides)
-    store = LookStore(out.state / backbone_key(model)) if out else None
+    store = look_store(out.state / backbone_key(model)) if out else None
     looks = Looker(partial(open_backbone, model), store).look_at([file.path for file in files], batch)
     views: dict[str, list[tuple[InputFile, str, Floats]]] = defaultdict(list)
     problems, first = [], dict[str, tuple[str, str]]()

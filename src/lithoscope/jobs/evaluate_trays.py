@@ -58,8 +58,8 @@ def evaluate_trays(
             for t in trays
         )
         with OutputFolder(out, "evaluate trays") as folder:
-            folder.write("scores.csv", csv_text(COLUMNS, lines))
-            folder.write("problems.csv", problems_csv(problems))
+            tables = {"scores.csv": csv_text(COLUMNS, lines), "problems.csv": problems_csv(problems)}
+            folder.write_set(tables.items(), old=tables)
     return TrayEvaluation(tuple(trays), tuple(problems))
 
 

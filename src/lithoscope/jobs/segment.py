@@ -14,7 +14,7 @@ from lithoscope.files import InputFile, Inputs, OutputFolder, PathLike, as_text,
 from lithoscope.images import Pixels, encode, find_images, image_size, read_image, shrunk
 from lithoscope.inference.model import Model, open_model
 from lithoscope.inference.thinning import Mask, thin
-from lithoscope.jobs.segment_store import Record, SegmentStore, picture_names
+from lithoscope.jobs.segment_store import Record, claim_stems, picture_names, save_result
 from lithoscope.joints.pictures import overlay
 from lithoscope.joints.tracing import joint_mask
 from lithoscope.reports.csv_files import csv_text, problems_csv
@@ -79,8 +79,7 @@ def segment_joints(
     done, problems, stale = [], [], list[str]()
     with OutputFolder(out, "segment") as folder:
         folder.check_free(*TABLES)
-        store = SegmentStore(folder)
-        tasks = [(file, *claimed) for file, claimed in zip(files, store.claim(files), strict=True)]
+        tasks = [(file, *claimed) for file, claimed in zip(files, claim_stems(folder, files), strict=True)]
         for (file, stem, stored), result in batch.run(partial(_segment, opened, whole), tasks, "Segmenting"):
             if isinstance(result, InputError):
                 problems.append(Problem(file.name, str(result)))
@@ -88,7 +87,7 @@ def segment_joints(
                 continue
             record, pictures = result
             if pictures or record != stored:
-                store.save(stem, record, pictures)
+                save_result(folder, stem, record, pictures)
             mask, skeleton, picture = (folder.path / name for name in picture_names(stem))
             figures = record.size_px, record.joint_share, record.trace_px, record.read_as_core
             done.append(SegmentedImage(file.name, mask, skeleton, picture, *figures))

@@ -8,12 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-import msgspec
+from lithoscope.files import InputFile, OutputFolder, as_text, sha256_of
+from lithoscope.store import Store
 
-from lithoscope.errors import UsageError
-from lithoscope.files import InputFile, OutputFolder, as_text, sha256_of, write_atomically
-
-FORMAT = 1
 LONGEST_STEM_BYTES = 230
 
 
@@ -28,7 +25,6 @@ class Record:
     joint_share: float
     trace_px: int
     read_as_core: bool
-    format: int = FORMAT
 
 
 def picture_names(stem: str) -> tuple[str, str, str]:
@@ -62,42 +58,29 @@ def _marked(stem: str, path: Path) -> str:
     return f"{_shortened(stem)}_{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}"
 
 
-class SegmentStore:
-    def __init__(self, out: OutputFolder) -> None:
-        self.out = out
+def claim_stems(out: OutputFolder, files: Sequence[InputFile]) -> Iterator[tuple[str, Record | None]]:
+    """Each file's stem and last record. A stem that an earlier job gave to another image stays its."""
+    for file, stem in zip(files, result_stems(files), strict=True):
+        record = _records(out).get(stem.casefold())
+        if record and not _is_of(record, file.path):
+            stem = _marked(stem, file.path)
+            record = _records(out).get(stem.casefold())
+        out.check_free(*picture_names(stem))
+        whole = all((out.path / name).is_file() for name in picture_names(stem))
+        yield stem, record if whole else None
 
-    def claim(self, files: Sequence[InputFile]) -> Iterator[tuple[str, Record | None]]:
-        """Each file's stem and last record. A stem that an earlier job gave to another image stays its."""
-        for file, stem in zip(files, result_stems(files), strict=True):
-            record = self._read(stem)
-            if record and not _is_of(record, file.path):
-                stem = _marked(stem, file.path)
-                record = self._read(stem)
-            self.out.check_free(*picture_names(stem))
-            whole = all((self.out.path / name).is_file() for name in picture_names(stem))
-            yield stem, record if whole else None
 
-    def save(self, stem: str, record: Record, pictures: Sequence[bytes]) -> None:
-        """With no `pictures`, those on the disk stand."""
-        if pictures:
-            write_atomically(self._path(stem), msgspec.json.encode(replace(record, model="")))
-            for name, picture in zip(picture_names(stem), pictures, strict=True):
-                self.out.write(name, picture)
-        write_atomically(self._path(stem), msgspec.json.encode(record))
+def save_result(out: OutputFolder, stem: str, record: Record, pictures: Sequence[bytes]) -> None:
+    """With no `pictures`, those on the disk stand."""
+    if pictures:
+        _records(out).put(stem.casefold(), replace(record, model=""))
+        for name, picture in zip(picture_names(stem), pictures, strict=True):
+            out.write(name, picture)
+    _records(out).put(stem.casefold(), record)
 
-    def _read(self, stem: str) -> Record | None:
-        if not (path := self._path(stem)).exists():
-            return None
-        try:
-            record = msgspec.json.decode(path.read_bytes(), type=Record)
-        except msgspec.DecodeError as error:
-            raise UsageError(f"{path} is damaged. Delete it, and {stem} will be segmented again.") from error
-        if record.format > FORMAT:
-            raise UsageError(f"{path} was written by a newer Lithoscope. Upgrade, or choose another folder.")
-        return record
 
-    def _path(self, stem: str) -> Path:
-        return self.out.state / "segments" / f"{stem.casefold()}.json"
+def _records(out: OutputFolder) -> Store[Record]:
+    return Store(out.state / "segments", Record, remedy="Delete it, and its image will be segmented again.")
 
 
 def _is_of(record: Record, path: Path) -> bool:

@@ -21,8 +21,8 @@ def rewrite(out: Path) -> None:
         from lithoscope.jobs.classify import write_results
 
         with OutputFolder(out, "classify") as folder:
-            write_results(folder, result := load_classification(out))
-            folder.write(LABELS_TABLE, labels_table(result))
+            result = load_classification(out)
+            write_results(folder, result, (LABELS_TABLE, labels_table(result)))
     else:
         rewrite_results(out)
     write_atomically(out / WRITTEN, stamp)

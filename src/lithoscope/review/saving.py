@@ -3,16 +3,15 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
-from filelock import FileLock
 
 from lithoscope.errors import LithoscopeError
-from lithoscope.files import STATE_FOLDER
+from lithoscope.files import STATE_FOLDER, locked
 
 Action = TypeVar("Action")
 
@@ -71,12 +70,9 @@ def file_stamps(folder: Path) -> dict[str, tuple[int, ...]]:
 @contextmanager
 def sole_editor(out: Path) -> Iterator[None]:
     """Keeps two servers from saving at once. Jobs only read corrections, so edits never wait for them."""
-    lock = FileLock(out / STATE_FOLDER / "review.lock", timeout=WAIT_S)
-    try:
-        lock.acquire()
-    except OSError as error:
-        raise LithoscopeError(f"Cannot write to {out}: {error.strerror or error}.") from error
-    try:
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(out / STATE_FOLDER / "review.lock", WAIT_S))
+        except OSError as error:
+            raise LithoscopeError(f"Cannot write to {out}: {error.strerror or error}.") from error
         yield
-    finally:
-        lock.release()

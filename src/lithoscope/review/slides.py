@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lithoscope.files import OutputFolder, owner_of
+from lithoscope.files import owner_of
 from lithoscope.reports.csv_files import csv_text
 from lithoscope.review.saving import Edit, NotInJob, file_stamp, sole_editor, stamp_of
 from lithoscope.thinsection.answers import UNKNOWN, Classification, SectionImage, Slide
@@ -56,9 +56,7 @@ class SlideReview:
         with sole_editor(self.out):
             slide = self._slide(slide_id)
             edit.check_stamp(_stamp(slide), "slide")
-            review_slide(
-                OutputFolder(self.out, "classify"), slide, self._spelled(edit.action.label), edit.reviewer
-            )
+            review_slide(self.out, slide, self._spelled(edit.action.label), edit.reviewer)
         return self.view(slide_id)
 
     def image(self, digest: str) -> SectionImage:

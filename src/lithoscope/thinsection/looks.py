@@ -1,26 +1,21 @@
 """The slow part of every job on thin sections, kept by each image's content so that a job resumes."""
 
-import logging
-import zlib
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.batch import Batch
 from lithoscope.errors import InputError
-from lithoscope.files import sha256_of, write_atomically
+from lithoscope.files import sha256_of
 from lithoscope.images import encode, resized
+from lithoscope.store import Store
 from lithoscope.thinsection.backbone import Backbone
 from lithoscope.thinsection.views import fixed_views, random_view, read_field
 
 THUMBNAIL_PX = 128
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -31,30 +26,15 @@ class Look:
     views: int
     packed: bytes
     thumbnail: bytes
-    format: Literal[1] = 1
 
     @property
     def features(self) -> NDArray[np.float16]:
         return np.frombuffer(self.packed, "<f2").reshape(self.views, -1)
 
 
-@dataclass(frozen=True)
-class LookStore:
-    """The looks of one backbone. They pass through zlib for its checksum."""
-
-    folder: Path
-
-    def put(self, look: Look) -> None:
-        write_atomically(self.folder / look.digest, zlib.compress(msgspec.msgpack.encode(look), 0))
-
-    def get(self, digest: str) -> Look | None:
-        if not (path := self.folder / digest).exists():
-            return None
-        try:
-            return msgspec.msgpack.decode(zlib.decompress(path.read_bytes()), type=Look)
-        except (zlib.error, msgspec.DecodeError):
-            logger.warning("%s is damaged, and is not used.", path)
-            return None
+def look_store(folder: Path) -> Store[Look]:
+    """The looks of one backbone, by digest."""
+    return Store(folder, Look, packed=True)
 
 
 @dataclass(frozen=True)
@@ -62,7 +42,7 @@ class Looker:
     """Training asks for `random_views` as well."""
 
     backbone: Callable[[], Backbone]
-    store: LookStore | None = None
+    store: Store[Look] | None = None
     random_views: int = 0
 
     def look_at(self, paths: Sequence[Path], batch: Batch) -> Generator[Look | InputError, None, None]:
@@ -72,7 +52,7 @@ class Looker:
                 continue
             look, is_new = result
             if is_new and self.store:
-                self.store.put(look)
+                self.store.put(look.digest, look)
             yield look
 
     def _recall_or_look(self, path: Path) -> tuple[Look, bool]:
@@ -80,7 +60,7 @@ class Looker:
             digest = sha256_of(path)
         except OSError as error:
             raise InputError(f"The file cannot be read: {error.strerror}.") from error
-        if self.store and (look := self.store.get(digest)):
+        if self.store and (look := self.store.recall(digest)):
             return look, False
         field, random = read_field(path), np.random.default_rng(int(digest, 16))
         views = fixed_views(field) + [random_view(field, random) for _ in range(self.random_views)]

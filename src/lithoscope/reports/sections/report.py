@@ -6,8 +6,9 @@ from pathlib import Path
 
 from lithoscope.reports.csv_files import csv_text, problems_csv
 from lithoscope.reports.page import render
+from lithoscope.store import Store
 from lithoscope.thinsection.answers import Answer, Classification, Slide
-from lithoscope.thinsection.looks import LookStore
+from lithoscope.thinsection.looks import Look
 
 NAMES = ("images.csv", "slides.csv", "report.html", "problems.csv")
 COLUMNS = (
@@ -27,7 +28,7 @@ MOST_THUMBNAILS = 1500
 MOST_EXPLANATIONS = 150
 
 
-def section_files(result: Classification, looks: LookStore, out: Path) -> Iterator[tuple[str, str]]:
+def section_files(result: Classification, looks: Store[Look], out: Path) -> Iterator[tuple[str, str]]:
     images = (
         (image.file, slide.name, *_cells(image.answer, slide))
         for slide in result.slides
@@ -51,7 +52,7 @@ def _cells(answer: Answer, slide: Slide) -> tuple[object, ...]:
     return label, answer.confidence, answer.best_guess, alternatives, doubt, *review
 
 
-def _page(result: Classification, looks: LookStore, out: Path) -> str:
+def _page(result: Classification, looks: Store[Look], out: Path) -> str:
     each = max(1, MOST_THUMBNAILS // max(1, len(result.slides)))
     shown = [image for slide in result.slides[:MOST_THUMBNAILS] for image in slide.images[:each]]
     explanations = [image.explanation for image in shown if image.explanation][:MOST_EXPLANATIONS]
@@ -62,6 +63,6 @@ def _page(result: Classification, looks: LookStore, out: Path) -> str:
         slides=result.slides,
         linked=MOST_THUMBNAILS,
         counts=Counter(slide.label for slide in result.slides),
-        thumbnails={image.file: look.thumbnail for image in shown if (look := looks.get(image.digest))},
+        thumbnails={image.file: look.thumbnail for image in shown if (look := looks.recall(image.digest))},
         pictures={name: (out / name).read_bytes() for name in names if (out / name).is_file()},
     )

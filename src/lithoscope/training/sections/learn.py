@@ -13,7 +13,7 @@ from lithoscope.files import sha256_of
 from lithoscope.thinsection.backbone import DINOV2, open_backbone
 from lithoscope.thinsection.head import Head
 from lithoscope.thinsection.labels import LabelledImage, in_turn
-from lithoscope.thinsection.looks import Looker, LookStore
+from lithoscope.thinsection.looks import Looker, look_store
 from lithoscope.thinsection.views import read_field
 from lithoscope.training.sections.calibrate import HeldOut
 from lithoscope.training.sections.fit import fit_head
@@ -51,7 +51,7 @@ def learn(
             images, plan, work, Batch(batch.workers, None, batch.progress), minutes, deadline
         )
     deal(images)  # refuse at once what could not be calibrated
-    looker = Looker(partial(open_backbone, None), LookStore(work / DINOV2), RANDOM_VIEWS)
+    looker = Looker(partial(open_backbone, None), look_store(work / DINOV2), RANDOM_VIEWS)
     samples, problems = look_at(images, looker, batch, deadline)
     return Learned(*fit_head(samples), looker, samples, problems, len(images) - len(samples) - len(problems))
 
@@ -81,7 +81,7 @@ def _with_pytorch(
             network, training, validation, plan, minutes and minutes * TUNED_BY, checkpoint, batch.progress
         )
     network.to(processes().device)
-    store = None if plan.epochs or plan.start else LookStore(work / plan.network)
+    store = None if plan.epochs or plan.start else look_store(work / plan.network)
     looker = Looker(lambda: network.describe, store, RANDOM_VIEWS)
     samples, copies = look_at(images, looker, batch, deadline and deadline - EXPORT_S)
 
