@@ -1,37 +1,48 @@
 """The depths that the writing on a marker may mean."""
 
 import re
-from itertools import pairwise
+from functools import lru_cache
+from itertools import combinations
 
-from lithoscope.drillcore.placing.written_numbers import Number, numbers_in
+from lithoscope.drillcore.placing.written_numbers import Number, numbers_in, plain_text
 from lithoscope.tables import METRES_IN
 
-# What a driller writes beside the depth: the run's number, its length, what was recovered and lost.
-NO_DEPTH = re.compile(r"(?:run|cut|dr[il]*e?d?|rec\w*|los[st]|gain|rqd|box|no|#|[a-z]{2}-)[\s.:=]*$", re.I)
+# What a driller writes beside the depth: the hole, the run's number and length, what was recovered and lost.
+NO_DEPTH = re.compile(
+    r"(?:(?:run|cut|dr[il]*e?d?|rec\w*|los[st]|gain|rqd|box|no|#)[\s.:=]*|(?-i:[A-Z]{3}|[BD]H)-? ?)$", re.I
+)
+# The text reader has no Cyrillic, and gives the Latin letters that look most like it.
+TOP = re.compile(r"(?:from|\b[oо0d][tт])[\s.:=-]*$", re.I)
 LONGEST_RUN_M = 6.5
 
 
+@lru_cache(maxsize=4096)
 def possible_depths(text: str, unit: str = "m") -> tuple[float, ...]:
     """In metres, the likeliest first. `unit` is for numbers that name none. A from and a to give the to.
 
     >>> possible_depths("Depth 64.5 Run 1.5 Rec 1.4"), possible_depths("645")
     ((64.5,), (645.0, 64.5, 6.45))
-    >>> possible_depths("KDD-52 OT 63.0 AO 6370"), possible_depths("120'")[0]
+    >>> possible_depths("KDD-52; OT 63.0; AO 6370; yx 0.7"), possible_depths("120'")[0]
     ((63.7,), 36.576)
     """
-    numbers = [number for number in numbers_in(text) if not NO_DEPTH.search(number.before)]
+    numbers = [number for number in numbers_in(plain_text(text)) if not NO_DEPTH.search(number.before)]
     unit = next((number.unit for number in numbers if number.unit), unit)
+    # Beside a depth, much shorter numbers are lengths and counts.
+    least = min(3, max(map(_figures, numbers), default=0))
     bases = [
         base
-        for above, below in pairwise(numbers)
+        for above, below in combinations(numbers, 2)
+        if above.end <= below.start and _figures(below) >= least and _figures(above) >= least - 1
         for top in _metres(above, unit)
         for base in _metres(below, unit)
         if 0 < base - top <= LONGEST_RUN_M
     ]
-    if bases:
-        return tuple(dict.fromkeys(bases))
-    ranked = sorted(numbers, key=lambda number: -len(number.whole + number.decimals))
-    return tuple(dict.fromkeys(depth for number in ranked for depth in _metres(number, unit)))
+    alone = (number for number in numbers if _figures(number) >= least and not TOP.search(number.before))
+    return tuple(dict.fromkeys(bases or (depth for number in alone for depth in _metres(number, unit))))
+
+
+def _figures(number: Number) -> int:
+    return len(number.whole.lstrip("0") + number.decimals) or 1
 
 
 def _metres(number: Number, unit: str) -> list[float]:

@@ -10,41 +10,55 @@ LOOKALIKES = "OoQDIl|SsZzBGbgq"
 AS_FIGURES = str.maketrans(LOOKALIKES, "0000111552286699")
 # Figures, with the letters among them that look like figures and are not part of a word.
 MISREAD = re.compile(rf"(?:(?<!{LETTER})[OoIl|Ss][.,]?)?\d(?:[\d.,]|[{LOOKALIKES}]+(?!{LETTER}))*")
-DATE = re.compile(r"(?<![\d.,])(?:\d\d?([./])\d\d?\1(?:19|20)?\d\d|\d{4}([./-])\d\d\2\d\d)(?![\d.,])")
+DAY = r"(?:[0-2]?\d|3[01])"
+DATE = re.compile(
+    rf"(?<![\d.,])(?:{DAY}([./-]){DAY}\1(?:19|20)?\d\d|\d{{4}}([./-]){DAY}\2{DAY})(?![.,]?\d)|\d\d?:\d\d:\d\d"
+)
+# In a lookahead, so that "40.65.0" offers 40.65 and 65.0.
 NUMBER = re.compile(
-    rf"(\d+)(?:(?:[.,·] ?| [.,])(\d{{1,3}})(?!\d))?(?: ?(ft|feet|['’′]|m|м|米)(?!{LETTER}))?", re.I
+    r"(?<!\d)(?=((\d{1,9})(?:(?:[.,·]{1,2} ?| [.,])(\d{1,3}))?(?!\d)"
+    rf"(?: ?(ft|feet|['’′]|m|м|米)(?!{LETTER}))?))",
+    re.I,
 )
 DEEPEST = 13_000
 
 
 @dataclass(frozen=True)
 class Number:
-    """`before` is the text since the last number. `unit` is empty where none is written."""
+    """It stands from `start` to `end` in its text, after `before`. `unit` is empty where none is written."""
 
     whole: str
     decimals: str
     unit: str
+    start: int
+    end: int
     before: str
 
     @property
     def values(self) -> tuple[float, ...]:
-        """As it is written, and then with a decimal mark that may have been lost."""
-        if self.decimals:
-            return (float(f"{self.whole}.{self.decimals}"),)
-        lost = (int(self.whole) / 10**places for places in range(min(3, len(self.whole))))
-        return tuple(value for value in lost if value < DEEPEST)
+        """As it is written, and then with a decimal mark that was lost, or that only parts thousands."""
+        figures = int(self.whole + self.decimals)
+        places = {0: range(min(3, len(self.whole))), 3: (3, 0)}.get(len(self.decimals), [len(self.decimals)])
+        return tuple(value for place in places if (value := figures / 10**place) < DEEPEST)
+
+
+def plain_text(text: str) -> str:
+    """Without dates, and with figures for the letters that stand among figures."""
+    text = DATE.sub(" ", unicodedata.normalize("NFKC", text))
+    return MISREAD.sub(lambda found: found[0].translate(AS_FIGURES), text)
 
 
 def numbers_in(text: str) -> list[Number]:
     """
-    >>> [number.values for number in numbers_in("12S,O-1290 04.10.2021")]
+    >>> [number.values for number in numbers_in(plain_text("12S,O-1290 04.10.2021"))]
     [(125.0,), (1290.0, 129.0, 12.9)]
     """
-    text = DATE.sub(" ", unicodedata.normalize("NFKC", text))
-    text = MISREAD.sub(lambda found: found[0].translate(AS_FIGURES), text)
-    numbers, end = [], 0
+    numbers: list[Number] = []
     for found in NUMBER.finditer(text):
-        unit = "" if not found[3] else "m" if found[3] in "mMмМ米" else "ft"
-        numbers.append(Number(found[1], found[2] or "", unit, text[end : found.start()]))
-        end = found.end()
+        start, end = found.span(1)
+        last = numbers[-1] if numbers else None
+        if not last or start >= last.end or found[3]:
+            unit = "" if not found[4] else "m" if found[4] in "mMмМ米" else "ft"
+            before = text[last.end if last else 0 : start]
+            numbers.append(Number(found[2], found[3] or "", unit, start, end, before))
     return numbers

@@ -52,7 +52,7 @@ def _marker_text(photo: Raster, marker: Marker) -> str:
     x, y = (left + right) / 2, (top + bottom) / 2
     face = Row((x - width_px / 2, y), (x + width_px / 2, y), height_px)
     lines = _read_boxes(photo, _find_boxes(photo, face, min(3, MARKER_PX / side_px)))
-    return " ".join(line.text for line in lines)
+    return "; ".join(line.text for line in lines)
 
 
 def _find_boxes(photo: Raster, area: Row, scale: float) -> list[Row]:
@@ -64,7 +64,7 @@ def _find_boxes(photo: Raster, area: Row, scale: float) -> list[Row]:
         (x0, y0), (x1, y1) = (
             frame.to_photo([box.middle - box.along, box.middle + box.along]).round(1).tolist()
         )
-        boxes.append(Row((x0, y0), (x1, y1), round(box.height_px / scale, 1)))
+        boxes.append(Row((x0, y0), (x1, y1), round(float(box.height_px / scale), 1)))
     return sorted(boxes, key=lambda box: -box.diameter_px)[:MOST_LINES]
 
 
