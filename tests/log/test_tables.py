@@ -67,7 +67,6 @@ def test_a_workbook_s_sheet_is_found_under_its_title(tmp_path):
         ("from,to\n0,\n", "line 2: to is empty"),
         ('from,to\n0,"1,500"\n', "may mark decimals or thousands"),
         ("from,to\n0,0,1,5\n", "line 2: more cells than the header"),
-        ("from,to\nскв,1\n".encode("cp1251"), "not UTF-8"),
     ],
 )
 def test_a_table_that_is_wrong_or_ambiguous_gives_its_cause(tmp_path, content, message):

@@ -1,6 +1,19 @@
-"""The one reader of users' tables: CSV and Excel, as people really save them."""
+"""The one reader of users' tables: CSV, workbooks, AGS4 and data frames, as people really save them."""
 
-from lithoscope.tables.headers import Columns, read_table
-from lithoscope.tables.record import METRES_IN, UNITS, Record
+from lithoscope.tables.headers import Columns
+from lithoscope.tables.reading import read_table
+from lithoscope.tables.record import METRES_IN, UNITS, LineError, Record
+from lithoscope.tables.sheets import TableSource
+from lithoscope.tables.table import Table, TableSummary
 
-__all__ = ["METRES_IN", "UNITS", "Columns", "Record", "read_table"]
+__all__ = [
+    "METRES_IN",
+    "UNITS",
+    "Columns",
+    "LineError",
+    "Record",
+    "Table",
+    "TableSource",
+    "TableSummary",
+    "read_table",
+]

@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from lithoscope.errors import UsageError
 
@@ -18,23 +17,38 @@ UNITS = {unit: unit for unit in (*METRES_IN, "%", "deg")} | {
 }
 NUMBER = re.compile(r"([-+]?[\d.,]*\d[.,]?(?:e[-+]?\d+)?)(\D*)")
 GROUPED = r"[-+]?[1-9]\d{{0,2}}(?:\{0}\d{{3}})+"
+# A spreadsheet's error in any language, such as #N/A, #DIV/0! or #Н/Д, or a column that was too narrow.
+ERROR = re.compile(r"#\D+(?:0!)?")
+
+
+class LineError(UsageError):
+    """One line of a table cannot be used."""
+
+    def __init__(self, source: str, line: int, cause: str) -> None:
+        super().__init__(f"{source}, line {line}: {cause}")
+        self.cause = cause
 
 
 @dataclass(frozen=True)
 class Record:
-    """One line of a table. Columns that the table lacks read as empty."""
+    """One line of a table. Columns that the table lacks read as empty. With a `fault`, none can be read."""
 
-    path: Path
+    source: str
     line: int
     cells: Mapping[str, str]
     units: Mapping[str, str]
-    decimal_mark: str | None = "."
+    decimal_mark: str | None
+    row: Sequence[str]
+    fault: str
 
-    def error(self, cause: str) -> UsageError:
-        return UsageError(f"{self.path}, line {self.line}: {cause}")
+    def error(self, cause: str) -> LineError:
+        return LineError(self.source, self.line, cause)
 
     def text(self, column: str) -> str:
-        return self.cells.get(column, "")
+        text = self.cells.get(column, "")
+        if self.fault or (ERROR.fullmatch(text) and text == text.upper()):
+            raise self.error(self.fault or f"its {column} is {text}, a spreadsheet's error.")
+        return text
 
     def number(self, column: str) -> float:
         value, unit = self._quantity(column)
@@ -46,7 +60,7 @@ class Record:
         """In the unit that the cell or its header names, or else in `unit`, turned into metres."""
         value, named = self._quantity(column)
         if named and named not in METRES_IN:
-            raise self.error(f"{column} must be a length, not in {named}.")
+            raise self.error(f'{column} must be a length, not in "{named}". Head it like "{column} (m)".')
         return round(value * METRES_IN[named or unit], 9)
 
     def unit_of(self, column: str) -> str:
@@ -57,8 +71,7 @@ class Record:
         if not (text := self.text(column)):
             raise self.error(f"{column} is empty.")
         not_a_number = self.error(f'{column} is "{text}", which is not a number.')
-        match = NUMBER.fullmatch(_compact(text))
-        if not match or (match[2] and match[2] not in UNITS):
+        if not (match := _number(text)):
             raise not_a_number
         digits = match[1]
         mark = _decimal_mark(digits) or self.decimal_mark
@@ -79,9 +92,18 @@ class Record:
 
 def decimal_mark_of(cells: Iterable[str]) -> str | None:
     """The mark that a table's numbers prove to be the decimal one, if they agree on it."""
-    numbers = (NUMBER.fullmatch(_compact(cell)) for cell in cells)
-    marks = {_decimal_mark(number[1]) for number in numbers if number and number[2] in ("", *UNITS)} - {None}
+    marks = {_decimal_mark(number[1]) for number in map(_number, cells) if number} - {None}
     return marks.pop() if len(marks) == 1 else None
+
+
+def is_number(cell: str) -> bool:
+    return _number(cell) is not None
+
+
+def _number(cell: str) -> re.Match[str] | None:
+    """The digits and the unit."""
+    match = NUMBER.fullmatch(_compact(cell))
+    return match if match and (not match[2] or match[2] in UNITS) else None
 
 
 def _compact(text: str) -> str:

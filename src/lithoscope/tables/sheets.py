@@ -1,22 +1,52 @@
-"""The lines of text cells in a CSV file or a workbook."""
+"""The sheets that a file or a data frame holds."""
 
-import csv
-import io
-import re
-import unicodedata
-import zipfile
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any, Protocol
+
+from charset_normalizer import from_bytes
 
 from lithoscope.errors import UsageError
-
-Lines = Iterator[tuple[int, list[str]]]
+from lithoscope.files import PathLike, as_text
+from lithoscope.tables.ags import groups_in
+from lithoscope.tables.lines import Sheet, split_lines
+from lithoscope.tables.workbooks import SUFFIXES, lines_of, worksheets
 
 MAX_MEGABYTES = 20
-MAX_CELLS = 5_000_000
+# A table has too few letters to tell a hundred encodings apart. These are for the languages of the headings.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030", "latin_1"]
+MISSING = {"None", "nan", "NaT", "<NA>"}
 
 
-def read_limited(path: Path) -> bytes:
+class DataFrame(Protocol):
+    """Of pandas or Polars."""
+
+    @property
+    def columns(self) -> Iterable[object]: ...
+
+    def to_numpy(self) -> Any: ...
+
+
+TableSource = PathLike | DataFrame
+
+
+def sheets_of(source: TableSource) -> tuple[str, list[Sheet], str]:
+    """The source's name, its sheets, and the one that it asks for, as in "site.xlsx#Runs"."""
+    name, asked = "The data frame", ""
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        if "#" in path.name[1:] and not path.exists():
+            file, _, asked = path.name.rpartition("#")
+            path = path.with_name(file)
+        name, content = as_text(str(path)), _content(path)
+        sheets = worksheets(content, name) if path.suffix.lower() in SUFFIXES else _splittings(content)
+    else:
+        sheets = [_frame_sheet(source)]
+    return name, [part for sheet in sheets for part in groups_in(sheet, name) or [sheet]], asked
+
+
+def _content(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_MEGABYTES * 10**6 + 1)
@@ -27,58 +57,22 @@ def read_limited(path: Path) -> bytes:
     return content
 
 
-def _tidy(cells: Sequence[str]) -> list[str]:
-    return [unicodedata.normalize("NFC", cell).strip() for cell in cells]
+def text_of(content: bytes) -> str:
+    """The likeliest reading, which for valid UTF-8 is always that."""
+    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=float("inf"))
+    return str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
 
 
-def splittings_of(path: Path) -> list[Lines]:
+def _splittings(content: bytes) -> list[Sheet]:
     """The text as each usual delimiter would split it."""
-    try:
-        text = read_limited(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise UsageError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx.') from None
-    return [split_lines(path, text, delimiter) for delimiter in ",;\t|"]
+    text = text_of(content)
+    return [Sheet("", "text", split_lines(text, delimiter)) for delimiter in ",;\t|"]
 
 
-def split_lines(path: Path, text: str, delimiter: str = ",") -> Lines:
-    """The numbered lines of delimited text that hold anything."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        yield from ((reader.line_num, cells) for cells in map(_tidy, reader) if any(cells))
-    except csv.Error as error:
-        raise UsageError(f"{path}, line {reader.line_num}: {error}.") from error
-
-
-def sheets_of(path: Path) -> list[Lines]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    content = io.BytesIO(read_limited(path))
-    try:
-        if zipfile.is_zipfile(content) and _too_many_cells(zipfile.ZipFile(content)):
-            raise UsageError(f"{path} spans more than the limit of {MAX_CELLS:,} cells.")
-        content.seek(0)
-        book = CalamineWorkbook.from_filelike(content)
-        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-        sheets = [sheet.to_python(skip_empty_area=False) for sheet in loaded]
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise UsageError(f"{path} is not a workbook that can be read: {error}.") from error
-    rows = ((_tidy([_cell_text(cell) for cell in row]) for row in sheet) for sheet in sheets)
-    return [iter([(line, cells) for line, cells in enumerate(sheet, 1) if any(cells)]) for sheet in rows]
-
-
-def _too_many_cells(book: zipfile.ZipFile) -> bool:
-    """A sheet is loaded as a full rectangle, so one stray far cell can ask for all the memory there is."""
-    if sum(part.file_size for part in book.infolist()) > 10 * MAX_MEGABYTES * 10**6:
-        return True
-    for name in (name for name in book.namelist() if "worksheets/" in name):
-        width = height = 0
-        for cell in re.finditer(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*><[vif]', book.read(name)):
-            width = max(width, sum((letter - 64) * 26**i for i, letter in enumerate(cell[1][::-1])))
-            height = max(height, int(cell[2]))
-        if width * height > MAX_CELLS:
-            return True
-    return False
-
-
-def _cell_text(cell: object) -> str:
-    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+def _frame_sheet(frame: Any) -> Sheet:
+    if not hasattr(frame, "to_numpy"):
+        raise UsageError(f"A table is a file's path or a data frame, not a {type(frame).__name__}.")
+    if hasattr(frame, "reset_index") and any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    rows = (["" if str(cell) in MISSING else cell for cell in row] for row in frame.to_numpy())
+    return Sheet("", "sheet", lines_of([frame.columns, *rows]))

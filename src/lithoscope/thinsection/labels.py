@@ -124,9 +124,7 @@ def _path_key(file: str) -> tuple[str, ...]:
 
 
 def table_text(record: Record, column: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from reading it as a formula."""
-    text = " ".join(record.text(column).split()) if column != "file" else record.text(column)
-    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
+    return " ".join(record.text(column).split()) if column != "file" else record.text(column)
 
 
 def locate(table: Path, file: str, label: str = "") -> Path:

@@ -10,7 +10,6 @@ from lithoscope.drillcore.records.drilling import ROUNDING_M
 from lithoscope.drillcore.records.log import Interval
 from lithoscope.errors import UsageError
 from lithoscope.tables import METRES_IN, Record, read_table
-from lithoscope.tables.sheets import read_limited, split_lines
 
 PERCENTAGES = {
     "rqd": ("core rqd", "rock quality designation", "rqd pc", "rqd perc"),
@@ -18,20 +17,13 @@ PERCENTAGES = {
     "scr": ("core srec", "solid core recovery", "solid recovery"),
 }
 FREQUENCY = {"fracture frequency": ("ff", "fi", "fracture index"), "fractures": ()}
-AGS_COLUMNS = {
-    **{"hole": "LOCA_ID", "from": "CORE_TOP", "to": "CORE_BASE"},
-    **{"rqd": "CORE_RQD", "tcr": "CORE_PREC", "scr": "CORE_SREC"},
-}
 # What loggers write where they measured nothing: NI, NR, n/a, a dash, or a bound such as >20.
 NO_VALUE = re.compile(r"ni|nr|n/?a|n\.a\.|#n/a|nan|null|azcl|[-–—]*|[<>].*", re.I)
 
 
 def read_hand_log(path: Path, holes: Collection[str], unit: str = "m") -> dict[str, list[Interval]]:
     """The intervals of each of `holes` by its key, from the top down."""
-    if path.suffix.lower() == ".ags":
-        records = _ags_records(path)
-    else:
-        records = read_table(path, {**STRETCH, **PERCENTAGES, **FREQUENCY}, ("from", "to"))
+    records = list(read_table(path, {**STRETCH, **PERCENTAGES, **FREQUENCY}, ("from", "to"), ["CORE"]))
     records = [record for record in records if has_depths(record)]
     if not records or not any(index in records[0].cells for index in PERCENTAGES):
         raise UsageError(f"{path} has no intervals with a column for RQD, TCR or SCR.")
@@ -85,27 +77,3 @@ def _interval(record: Record, factors: dict[str, float], unit: str) -> Interval:
         if per.startswith("/") or column != "fractures":  # which is otherwise a count
             values["fractures_per_m"] = record.number(column) / METRES_IN.get(per[1:], 1)
     return Interval(record.text("hole"), from_m, to_m, (), **values)  # type: ignore[arg-type]
-
-
-def _ags_records(path: Path) -> list[Record]:
-    records: list[Record] = []
-    group, headings, units = "", [], {}
-    # Only ASCII is read from the file, whatever its descriptions are written in.
-    for line, (kind, *cells) in split_lines(path, read_limited(path).decode("utf-8-sig", "replace")):
-        if kind == "GROUP":
-            group = "".join(cells[:1])
-        elif group == "CORE" and kind == "HEADING":
-            headings = cells
-        elif group == "CORE" and kind in ("UNIT", "DATA"):
-            if len(cells) != len(headings):
-                raise UsageError(f"{path}, line {line}: it has not one cell for each heading.")
-            named = {
-                name: cells[headings.index(code)] for name, code in AGS_COLUMNS.items() if code in headings
-            }
-            if kind == "UNIT":
-                units = named
-            else:
-                records.append(Record(path, line, named, units))
-    if not records:
-        raise UsageError(f"{path} has no CORE group with data. It must be AGS version 4.")
-    return records

@@ -27,7 +27,7 @@ class DepthsTable:
 
     def __init__(self, path: PathLike) -> None:
         self.path = path
-        self.records = read_table(path, {"photo": PHOTO, "box": BOX, **STRETCH}, ("from", "to"))
+        self.records = read_table(path, {"photo": PHOTO, "box": BOX, **STRETCH}, ("from", "to")).records
         if not self.records[0].cells.keys() & {"photo", "box"}:
             raise UsageError(f'{path} has no column for photo. Head one "photo", "file name" or "box".')
         # As in merged cells, a blank hole is the one above.
@@ -76,7 +76,7 @@ class DepthsTable:
         given = {(r.text("hole") or named.hole or self.holes[r.line], *depths_of(r, unit)) for r in records}
         if len(given) > 1:
             numbers = " and ".join(str(record.line) for record in records[:2])
-            doubt = f"Lines {numbers} of {as_text(records[0].path.name)} give this photo different depths."
+            doubt = f"Lines {numbers} of {Path(records[0].source).name} give this photo different depths."
             return replace(named, from_m=None, to_m=None, doubt=doubt)
         return Place(*given.pop(), named.box, named.state, unit_named=bool(depth_unit(records[0])))
 

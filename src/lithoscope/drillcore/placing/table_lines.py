@@ -66,5 +66,5 @@ def by_hole(records: Iterable[Record], holes: Collection[str]) -> dict[str, list
         grouped[key].append(record)
     if record and not keys & grouped.keys():
         named = ", ".join(sorted(filter(None, holes))[:5]) or "not named"
-        raise UsageError(f"{record.path} has no line for the photos' holes, which are {named}. See --hole.")
+        raise UsageError(f"{record.source} has no line for the photos' holes, which are {named}. See --hole.")
     return {key: lines if key in keys else [] for key, lines in grouped.items()}
