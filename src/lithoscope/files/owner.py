@@ -28,7 +28,7 @@ MARKS: dict[Job, set[str]] = {
     "log": {"log.json", "readings"},
     "classify": {"sections.json"},
     "train trays": {"rows.onnx", "material.safetensors"},
-    "train joints": {"split.csv", "joints.safetensors"},
+    "train joints": {"joints.onnx", "split.csv", "joints.safetensors"},
     "train sections": {"head.safetensors", "checkpoint.safetensors"},
     "segment": {"segments", "joints.csv"},
     "evaluate joints": {"errors"},

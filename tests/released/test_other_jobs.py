@@ -1,0 +1,64 @@
+"""What version 0.1.0 stored for `segment`, `classify`, training and evaluation still opens."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from sections.rocks import Filters, read_csv
+
+from lithoscope import classify_sections, segment_joints
+from lithoscope.errors import UsageError
+from lithoscope.files import owner_of
+from lithoscope.review.rewrite import rewrite
+from lithoscope.thinsection import backbone
+from lithoscope.thinsection.store import load_classification, review_slide
+
+
+@pytest.fixture
+def jobs(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("other_jobs.zip"), tmp_path)
+    return tmp_path
+
+
+def test_a_folders_owner_is_known_from_what_it_holds(jobs):
+    assert {folder.name: owner_of(folder) for folder in jobs.iterdir()} == {
+        "segmented": "segment",
+        "classified": "classify",
+        "joint-model": "train joints",
+        "section-model": "train sections",
+        "joint-scores": "evaluate joints",
+        "section-scores": "evaluate sections",
+        "cracks": None,
+        "slides": None,
+    }
+    with pytest.raises(UsageError, match='results of "classify"'):
+        segment_joints(jobs / "cracks/images", jobs / "classified", model=jobs / "joint-model")
+
+
+def test_segment_goes_on_in_its_folder_with_its_model(jobs):
+    (before,) = read_csv(jobs / "segmented/joints.csv")
+    segment_joints(jobs / "cracks/images", jobs / "segmented", model=jobs / "joint-model")
+    (after,) = read_csv(jobs / "segmented/joints.csv")
+    assert [after[column] for column in ("file", "mask", "joint_share")] == [
+        before[column] for column in ("file", "mask", "joint_share")
+    ]
+
+
+def test_a_classification_keeps_its_labels_and_pictures(jobs):
+    out = jobs / "classified"
+    (slide,) = load_classification(out).slides
+    assert (slide.answer.best_guess, slide.label, slide.reviewed_by) == ("Grit", "Arkose", "Ada")
+    pictures = (out / "report.html").read_text("utf-8").count("<img")
+    review_slide(out, slide, "Greywacke", "Bo")
+    rewrite(out)
+    assert read_csv(out / "slides.csv")[0]["label"] == "Greywacke"
+    assert (out / "report.html").read_text("utf-8").count("<img") == pictures > 0
+
+
+def test_classify_uses_its_stored_looks_and_its_model(jobs, monkeypatch):
+    monkeypatch.setattr(backbone, "Texture", Filters)
+    monkeypatch.setattr(Filters, "calls", 0)
+    (before,) = load_classification(jobs / "classified").slides
+    (after,) = classify_sections(jobs / "slides", jobs / "classified", model=jobs / "section-model").slides
+    assert (after.label, Filters.calls) == ("Arkose", 0)
+    assert after.answer.confidence == pytest.approx(before.answer.confidence, abs=1e-3)
