@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from lithoscope.drillcore.reading.reader import read_tray
+from lithoscope.drillcore.reading.reader import read_photo
 from lithoscope.drillcore.reading.roughness import jrc
 from lithoscope.drillcore.records.tray import Break, Row
 from lithoscope.images import Pixels, encode
@@ -37,7 +37,7 @@ class Match:
 def read(pixels: Pixels, model: Model) -> tuple[Row, ...]:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "tray.jpg")).write_bytes(encode(pixels, quality=92))
-        return read_tray(path, model).tray.rows
+        return read_photo(path, model)[0].tray.rows
 
 
 def nearest(row: Row, joint: Break, rows: tuple[Row, ...]) -> Break | None:

@@ -19,8 +19,8 @@ from PIL import Image, ImageDraw
 from lithoscope import log_core
 from lithoscope.batch import usable_cores
 from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
-from lithoscope.jobs.log_store import LogStore
-from lithoscope.reports.core.files import write_log
+from lithoscope.jobs.log_store import held
+from lithoscope.reports.core.files import log_files
 
 DATA = Path(os.environ["LITHOSCOPE_DATA"])
 HOLE = DATA / "trays/wood3/K-DD-53"
@@ -110,9 +110,9 @@ def warm(trays: list[Path], folder: Path) -> Iterator[Line]:
 
 def exports(trays: list[Path], folder: Path) -> Iterator[Line]:
     log, decode_s = log_core(trays, folder / "hole", row_length="1m"), decoding_s(trays)
-    with LogStore(log.out).held() as out:
+    with held(log.out) as out:
         for export in ((), ("ags",), ("las",), ("pdf",)):
-            each_s = seconds(partial(write_log, log, out, export), 3) / len(trays)
+            each_s = seconds(lambda e=export: out.write_set(log_files(log, e), ()), 3) / len(trays)
             title = "Per tray, writing the tables and the report" + "".join(f" and `{e}`" for e in export)
             yield title, each_s, f"{each_s / decode_s:.2f} x decoding"
 

@@ -15,7 +15,7 @@ from PIL import Image
 from lithoscope import log_core
 from lithoscope.drillcore.records.log import CoreLog
 from lithoscope.files import OutputFolder
-from lithoscope.reports.core.files import write_log
+from lithoscope.reports.core.files import is_result, log_files
 from lithoscope.reports.core.holes import holes_of
 from lithoscope.reports.exports.ags import ags_text
 from lithoscope.reports.exports.las import las_text
@@ -50,7 +50,7 @@ def cpu_ms(work, *arguments) -> float:
 
 def tables_and_report(log: CoreLog, folder: Path) -> None:
     with OutputFolder(folder, "log") as out:
-        write_log(log, out)
+        out.write_set(log_files(log), old=list(filter(is_result, out.made())))
 
 
 def main(folder: Path) -> None:

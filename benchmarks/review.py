@@ -21,7 +21,7 @@ from playwright.sync_api import Page, sync_playwright
 from lithoscope.drillcore.records.place import Place
 from lithoscope.files import sha256_of
 from lithoscope.jobs.log import log_core
-from lithoscope.jobs.log_store import LogStore
+from lithoscope.jobs.log_store import JobFile, jobs_in, preview_of, read_job, read_reading, readings_in
 
 TRAY_M = 3
 COMMAND = [sys.executable, "-c", "from lithoscope.cli.main import main; main()"]
@@ -49,20 +49,18 @@ AWAIT_EDIT = """() => {
 
 def long_hole(photos: list[Path], folder: Path, trays: int) -> Path:
     log_core(photos, folder / "out", row_length="1m", model="fast")
-    store = LogStore(folder / "out")
-    job, shots = store.read_job(), []
+    job, files = read_job(out := folder / "out"), []
     for box in range(trays):
-        real = job.shots[box % len(job.shots)]
+        real = job.files[box % len(job.files)]
         path = folder / f"box {box}.jpg"
-        path.write_bytes(real.path.read_bytes() + str(box).encode())  # the same picture, another digest
+        # The same picture, with another digest.
+        path.write_bytes(Path(os.fsdecode(real.path_bytes)).read_bytes() + str(box).encode())
         digest, place = sha256_of(path), Place("LONG", TRAY_M * box, TRAY_M * (box + 1), unit_named=True)
-        reading = store.read_reading(real.digest, job.reader)
-        store.write_reading(digest, job.reader, reading, store.preview_path(real.digest).read_bytes())
-        shots.append(
-            replace(real, name=path.name, digest=digest, place=place, picture=digest, path_bytes=bytes(path))
-        )
-    store.write_job(replace(job, shots=tuple(shots)))
-    return store.out
+        readings_in(out).put(f"{digest}-{job.reader}", read_reading(out, real.digest, job.reader))
+        shutil.copyfile(preview_of(out, real.digest), preview_of(out, digest))
+        files.append(JobFile(path.name, digest, place, digest, bytes(path)))
+    jobs_in(out).put("log", replace(job, files=tuple(files)))
+    return out
 
 
 def edit_times(page: Page, count: int, pause_ms: int) -> list[float]:

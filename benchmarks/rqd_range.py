@@ -12,11 +12,12 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, median
 
-from lithoscope import log_core
 from lithoscope.drillcore.depth.column import Column
+from lithoscope.drillcore.measured import measure
+
+from lithoscope import log_core
 from lithoscope.drillcore.evaluation.labels import TrayLabel, read_labels
 from lithoscope.drillcore.evaluation.scoring import sound_and_rock_m
-from lithoscope.drillcore.measured import measure
 from lithoscope.jobs.log_store import LogStore
 
 DATA = Path(os.environ["LITHOSCOPE_DATA"])

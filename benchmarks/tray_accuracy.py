@@ -17,7 +17,7 @@ from PIL import Image
 from lithoscope.batch import Batch
 from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos
 from lithoscope.drillcore.evaluation.scoring import SAME_END, Scores, Tally, sound_and_rock_m
-from lithoscope.drillcore.reading.reader import read_tray
+from lithoscope.drillcore.reading.reader import read_photo
 from lithoscope.images import Pixels, read_image, resized
 from lithoscope.inference.model import Model, open_model
 from lithoscope.jobs.evaluate_trays import evaluate_trays
@@ -52,7 +52,7 @@ def crossings(model: Model, label: TrayLabel, path: Path) -> Tally:
 
 
 def sound_share(model: Model, path: Path, row_m: float) -> float:
-    tray = read_tray(path, model).tray
+    tray = read_photo(path, model)[0].tray
     sound_m, rock_m = sound_and_rock_m(TrayLabel.of(path.name, tray, [row_m] * len(tray.rows)))
     return 100 * sound_m / rock_m
 

@@ -7,6 +7,8 @@ from PIL import Image
 
 from lithoscope import log_core
 from lithoscope.drillcore.reading import reader
+from lithoscope.drillcore.reading.likeness import thumbnail_of
+from lithoscope.drillcore.records.reading import Reading
 from lithoscope.files import OutputFolder
 from lithoscope.images import read_image
 from lithoscope.inference.card import Card
@@ -31,10 +33,10 @@ class Site:
         self.trays[path.read_bytes()] = tray(*rows)
         return path
 
-    def read_tray(self, path, model):
+    def read_photo(self, path, model):
         self.read.append(path.name)
         pixels = read_image(path)
-        return reader.Reading(self.trays[path.read_bytes()], pixels)
+        return Reading(self.trays[path.read_bytes()], thumbnail_of(pixels)), pixels
 
     def log(self, **options):
         return log_core(self.photos, self.out, **{"row_length": "1m", "model": self.model} | options)
@@ -43,6 +45,6 @@ class Site:
 @pytest.fixture
 def site(tmp_path, monkeypatch):
     site = Site(tmp_path)
-    monkeypatch.setattr(reader, "read_tray", site.read_tray)
+    monkeypatch.setattr(reader, "read_photo", site.read_photo)
     monkeypatch.setattr(reader, "prepare", lambda model: None)
     return site

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from log.log_kit import FULL, depths, log_of, row, tray, values, zones
 
-from lithoscope.drillcore.corrections.correction import CoreLoss
 from lithoscope.drillcore.indices.ratings import rqd_rating, spacing_rating
+from lithoscope.drillcore.records.correction import CoreLoss
 from lithoscope.drillcore.records.tray import Break, JointShape, Tray
 
 
@@ -209,4 +209,4 @@ def test_photos_are_ranked_by_problem_then_by_range():
     log = log_of({"BH1 0-1.jpg": ["s980"], "BH1 1-2.jpg": ["s700 s90 ?90 ?90"], "BH1 2-2.5.jpg": ["s980"]})
     sure, doubtful, overfull = log.photos
     assert sure.doubt == 0 < doubtful.doubt < overfull.doubt
-    assert "Doubtful breaks: 2" in doubtful.doubts[0]
+    assert "0.27 m of its rock may or may not count" in doubtful.doubts[0]

@@ -9,10 +9,12 @@ from log.log_kit import blamed, depths, tray, values
 
 from lithoscope import log_core
 from lithoscope.cli.main import main
-from lithoscope.drillcore.corrections.correction import Correction, write_correction
+from lithoscope.drillcore.corrections.stored import corrections_in
 from lithoscope.drillcore.reading import reader
+from lithoscope.drillcore.records.correction import Correction
 from lithoscope.errors import UsageError
-from lithoscope.jobs.log_store import LogStore, rewrite_results
+from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log_store import JOB, held
 
 
 def lines(path):
@@ -75,10 +77,10 @@ def test_a_stopped_job_resumes_and_leaves_no_results(site, monkeypatch):
     def stop_at_the_third(path, model):
         if path.name == "BH1 6-9.png":
             raise KeyboardInterrupt
-        return site.read_tray(path, model)
+        return site.read_photo(path, model)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(reader, "read_tray", stop_at_the_third)
+        patch.setattr(reader, "read_photo", stop_at_the_third)
         site.log()
     assert [path.name for path in site.out.iterdir()] == [".lithoscope"]
     site.read.clear()
@@ -101,16 +103,16 @@ def test_a_damaged_store_is_named_and_mended(site, caplog, pattern):
 def test_a_store_from_another_version_is_refused(site):
     site.add("BH1 0-3.png")
     site.log()
-    LogStore(site.out).job_path.write_text('{"version": 2}')
-    with pytest.raises(UsageError, match="version 2"):
+    (site.out / JOB).write_text('{"version": 9}')
+    with pytest.raises(UsageError, match="version 9"):
         rewrite_results(site.out)
 
 
 def test_corrections_reach_the_files_without_the_photos_and_outlive_a_new_name(site):
     path = site.add("BH1 0-1.png", ["s60 s60"])
     (photo,) = site.log(export="ags").photos
-    write_correction(
-        site.out / "corrections", Correction(digest=photo.digest, photo="", tray=tray("s60 m60"))
+    corrections_in(site.out).put(
+        photo.digest, Correction(digest=photo.digest, photo="", tray=tray("s60 m60"))
     )
     moved = path.rename(path.with_name("BH1 1-2.png"))
     rewrite_results(site.out)
@@ -171,11 +173,11 @@ def test_other_people_s_files_are_not_overwritten(site):
 
 def test_a_log_waits_for_a_rewrite_but_not_for_another_log(site):
     site.add("BH1 0-3.png")
-    before, store = site.log(), LogStore(site.out)
+    before = site.log()
     with ThreadPoolExecutor(1) as pool:
-        with store.held():
+        with held(site.out):
             assert "Another job" in str(pool.submit(site.log).exception())
-        with store.held(brief=True):
+        with held(site.out, brief=True):
             assert not wait([waiting := pool.submit(site.log)], timeout=0.3).done
         assert waiting.result() == before
 

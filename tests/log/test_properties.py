@@ -4,9 +4,12 @@ import random
 from itertools import pairwise
 
 import pytest
-from log.log_kit import log_of, logbook, tray
+from log.log_kit import job_of, log_of, tray
 
-from lithoscope.drillcore.corrections.correction import CoreLoss, Correction
+from lithoscope.drillcore import pipeline
+from lithoscope.drillcore.pipeline import work_out
+from lithoscope.drillcore.records.correction import CoreLoss, Correction
+from lithoscope.review.open_log import near
 
 
 def random_row(rng):
@@ -44,24 +47,27 @@ def untidy_job(seed):
                 ends.append(round(depth_m + rng.uniform(-0.05, 0.05), 2))
     runs = [(a, b, rng.choice([0, 0, 0.1, b - a]), rng.choice([None, a])) for a, b in pairwise(ends)]
     options = {"per": rng.choice(["run", "run", "photo", "length"]), "every_m": rng.choice([0.3048, 1, 5])}
-    book = logbook(photos, runs=runs * rng.randint(0, 1), loss_at=rng.choice(["top", "base"]), **options)
+    job = job_of(photos, runs=runs * rng.randint(0, 1), loss_at=rng.choice(["top", "base"]), **options)
     losses = (CoreLoss((rng.uniform(0, 1100), 100), rng.choice([None, 0.2])),)
-    return book, {n: Correction(digest=n, photo=n, losses=losses) for n in rng.sample(sorted(photos), 2)}
+    return *job, {n: Correction(digest=n, photo=n, losses=losses) for n in rng.sample(sorted(photos), 2)}
 
 
 @pytest.mark.parametrize("seed", range(100))
 def test_indices_are_ordered_and_depths_never_overlap(seed):
-    book, corrections = untidy_job(seed)
-    log = book.log(corrections)
+    photos, drilling, options, corrections = untidy_job(seed)
+    log = work_out(photos, corrections, drilling, options)
     placed = [line for line in log.intervals if line.from_m is not None]
     for line in placed:
         assert 0 <= line.rqd_low <= line.rqd <= line.scr <= line.tcr <= 100
         assert line.rqd <= line.rqd_high <= line.tcr
+        assert 0 <= line.tcr_low <= line.tcr <= line.tcr_high <= 100
     pieces = [piece for piece in log.pieces if piece.from_m is not None]
     for stretches in (placed, pieces, sorted(log.zones, key=lambda zone: zone.from_m)):
         ends = [round(end, 3) for stretch in stretches for end in (stretch.from_m, stretch.to_m)]
         assert ends == sorted(ends)
     assert all(round(line.from_m, 2) < round(line.to_m, 2) for line in placed)
+    rock_m = sum(piece.to_m - piece.from_m for piece in pieces)
+    assert sum(i.tcr * (i.to_m - i.from_m) / 100 for i in placed) == pytest.approx(rock_m, abs=0.03)
     lost_m = sum(zone.to_m - zone.from_m for zone in log.zones if zone.code == "NR")
     assert sum(line.loss_m for line in placed) == pytest.approx(lost_m, abs=0.03)
     assert {photo.name for photo in log.photos if not photo.counted} <= {p.file for p in log.problems}
@@ -69,13 +75,18 @@ def test_indices_are_ordered_and_depths_never_overlap(seed):
 
 @pytest.mark.parametrize("seed", range(15))
 def test_one_photo_s_log_is_its_part_of_the_whole(seed):
-    book, corrections = untidy_job(seed)
-    whole = book.log(corrections)
-    for photo in whole.photos:
-        part = book.log(corrections, around=photo.name)
-        assert part.photos == (photo,)
-        assert part.intervals == tuple(line for line in whole.intervals if photo.name in line.photos)
-        assert part.pieces == tuple(piece for piece in whole.pieces if piece.photo == photo.name)
+    photos, drilling, options, corrections = untidy_job(seed)
+    whole = work_out(photos, corrections, drilling, options)
+    prepared = [pipeline.prepare(photo, corrections.get(photo.digest), options) for photo in photos]
+    settled, _ = pipeline.settle(prepared, drilling, options)
+
+    def own(log, name):
+        lines = [line for line in log.intervals if name in line.photos]
+        return lines, [p for p in log.pieces if p.photo == name], [p for p in log.photos if p.name == name]
+
+    for photo in settled:
+        part = pipeline.log_of(near(photo, settled, drilling, options), drilling, options)
+        assert own(part, photo.name) == own(whole, photo.name)
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -37,7 +37,7 @@ def test_an_untidy_folder_is_logged_around_its_faults(rendered_trays, tmp_path):
     (tmp_path / "._turned.PNG").write_text("x")
     found = log(tmp_path, tmp_path / "out")
     assert blamed(found) == ["cut.jpg", "wall.jpg"]
-    assert [each.tray for each in found.photos] == [log(photo).photos[0].tray]
+    assert [each.tray for each in found.photos if each.counted] == [log(photo).photos[0].tray]
     assert log(tmp_path, tmp_path / "out") == found
 
 

@@ -1,8 +1,8 @@
 import pytest
 from log.log_kit import blamed, depths, log_of, values, zones
 
-from lithoscope.drillcore.corrections.correction import CoreLoss
 from lithoscope.drillcore.depth.runs_table import read_runs
+from lithoscope.drillcore.records.correction import CoreLoss
 from lithoscope.drillcore.records.drilling import Run
 from lithoscope.errors import UsageError
 
@@ -19,22 +19,9 @@ def test_blocks_put_the_loss_in_its_own_run():
     assert zones(log_of({"BH1 0-3.jpg": BLOCKED}, runs=RUNS, loss_at="top")) == [(0, 0.3)]
 
 
-@pytest.mark.parametrize("rows", [UNBLOCKED, ["s400 b20 s500", "s300 b50 s600", "s900"]])
-def test_too_few_or_too_many_blocks_are_reported_and_not_tied(rows):
-    log = log_of({"BH1 0-3.jpg": rows}, runs=RUNS)
-    assert "blocks do not match" in log.problems[0].problem
-    assert (depths(log), values(log, "tcr")) == (RUNS, [100, 80])
-
-
 def test_blocks_at_a_box_s_ends_need_no_run():
     log = log_of({"BH1 0-3.jpg": ["b20 s900", BLOCKED[1], "s900 b20"]}, runs=[(0, 1.5), (1.5, 4.5)])
     assert (values(log, "tcr"), values(log, "partial"), log.problems) == ([80, 100], [False, True], ())
-
-
-def test_a_block_that_would_overfill_its_run_is_overruled():
-    log = log_of({"BH1 0-3.jpg": ["s900", "s900 b50", "s900"]}, runs=RUNS)
-    assert "does not fit" in log.problems[0].problem
-    assert max(values(log, "scr")) == 100
 
 
 def test_a_run_crosses_trays_and_its_block_outranks_a_rough_name():
@@ -66,7 +53,7 @@ def test_known_loss_goes_where_the_user_placed_it():
 
 def test_known_loss_that_the_core_contradicts_is_a_problem():
     log = log_of({"BH1 0-1.jpg": ["s950"]}, runs=[(0, 1, 0.5)])
-    assert "is said to have lost 0.50 m" in log.problems[0].problem
+    assert "is said to have lost 0.5 m" in log.problems[0].problem
 
 
 def test_a_run_lost_whole_is_no_recovery_but_a_missing_box_is_a_gap():
@@ -104,7 +91,7 @@ def test_photos_without_depths_take_them_from_runs_and_blocks():
 
 def test_photos_without_depths_get_none_from_runs_that_disagree():
     log = log_of({"BH1 box 1.jpg": UNBLOCKED}, runs=RUNS)
-    assert not depths(log) and "1 runs, not 2" in log.problems[0].problem
+    assert not depths(log) and "do not match these runs" in log.problems[0].problem
 
 
 @pytest.mark.parametrize(
@@ -158,15 +145,3 @@ def test_a_first_box_named_from_the_surface_begins_where_coring_did():
 def test_photos_without_depths_step_over_a_run_that_was_lost_whole():
     log = log_of({"BH1 box 1.jpg": ["s900 b20", "s900"]}, runs=[(0, 1), (1, 2, 1), (2, 3)])
     assert (values(log, "tcr"), log.problems) == ([90, 0, 90], ())
-
-
-@pytest.mark.parametrize(
-    ("box", "runs", "cause"),
-    [
-        (2, [(0, 4.5), (4.5, 6)], "before box 2"),
-        (1, [(0, 1), (1, 3)], "1.20 m of solid core in the run 0-1 m"),
-    ],
-)
-def test_photos_without_depths_get_none_from_blocks_that_only_agree_in_number(box, runs, cause):
-    log = log_of({f"BH1 box {box}.jpg": BLOCKED}, runs=runs)
-    assert not depths(log) and cause in log.problems[0].problem

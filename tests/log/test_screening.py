@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from log.log_kit import FULL, blamed, depths, log_of, tray
 
-from lithoscope.drillcore.corrections.correction import Depths
 from lithoscope.drillcore.reading.likeness import pictures_of, thumbnail_of
+from lithoscope.drillcore.records.correction import Depths
 from lithoscope.images import resized
 
 

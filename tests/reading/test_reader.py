@@ -6,7 +6,7 @@ from lithoscope.drillcore.evaluation.labels import TrayLabel
 from lithoscope.drillcore.evaluation.scoring import score_tray
 from lithoscope.drillcore.reading.axes import CELL_PX, rows_in_maps
 from lithoscope.drillcore.reading.masks import trace_photo
-from lithoscope.drillcore.reading.reader import read_row, read_tray
+from lithoscope.drillcore.reading.reader import read_photo, read_row
 from lithoscope.drillcore.reading.strips import StripFrame
 from lithoscope.drillcore.records.tray import Row
 from lithoscope.images import read_image
@@ -29,7 +29,7 @@ def label_of(tray):
 
 def test_a_rendered_tray_is_read_as_it_was_drawn(fast, photo):
     path, truth = photo
-    tray = read_tray(path, fast).tray
+    tray = read_photo(path, fast)[0].tray
     score = score_tray(tray, label_of(truth))
     assert score.rows_right
     assert score.ends.f1 > 0.8
@@ -41,7 +41,7 @@ def test_a_rendered_tray_is_read_as_it_was_drawn(fast, photo):
 
 def test_upright_core_is_read_from_the_left_column_downwards(fast, photo, tmp_path):
     Image.open(photo[0]).rotate(90, expand=True).save(tmp_path / "upright.png")
-    rows = read_tray(tmp_path / "upright.png", fast).tray.rows
+    rows = read_photo(tmp_path / "upright.png", fast)[0].tray.rows
     assert len(rows) == 3
     assert all(row.direction[1] > 0.99 for row in rows)
     assert rows[0].start[0] < rows[1].start[0] < rows[2].start[0]
@@ -51,20 +51,20 @@ def test_exif_rotation_gives_the_rows_as_a_viewer_shows_them(fast, photo, tmp_pa
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     Image.open(photo[0]).rotate(90, expand=True).save(tmp_path / "turned.jpg", exif=exif, quality=95)
-    assert score_tray(read_tray(tmp_path / "turned.jpg", fast).tray, label_of(photo[1])).rows_right
+    assert score_tray(read_photo(tmp_path / "turned.jpg", fast)[0].tray, label_of(photo[1])).rows_right
 
 
 def test_boxes_end_to_end_are_read_in_turn(fast, photo, tmp_path):
     pixels = read_image(photo[0])
     Image.fromarray(np.hstack([pixels, pixels])).save(tmp_path / "two.png")
-    rows = read_tray(tmp_path / "two.png", fast).tray.rows
+    rows = read_photo(tmp_path / "two.png", fast)[0].tray.rows
     assert [row.point_at(0.5)[0] > pixels.shape[1] for row in rows] == [False] * 3 + [True] * 3
 
 
 def test_a_single_row_is_a_tray(fast, photo, tmp_path):
     strip = StripFrame.around(photo[1].rows[1], 80, 92).cut(read_image(photo[0]))
     Image.fromarray(strip).save(tmp_path / "row.png")
-    (row,) = read_tray(tmp_path / "row.png", fast).tray.rows
+    (row,) = read_photo(tmp_path / "row.png", fast)[0].tray.rows
     assert row.length_px == pytest.approx(strip.shape[1], rel=0.03)
 
 
@@ -72,7 +72,7 @@ def test_a_single_row_is_a_tray(fast, photo, tmp_path):
 @pytest.mark.parametrize("spread", [1, 255])
 def test_a_picture_without_core_has_no_rows(fast, tmp_path, shape, spread):
     Image.fromarray(np.random.default_rng(0).integers(0, spread, shape, np.uint8)).save(tmp_path / "none.png")
-    assert read_tray(tmp_path / "none.png", fast).tray.rows == ()
+    assert read_photo(tmp_path / "none.png", fast)[0].tray.rows == ()
 
 
 def test_a_row_that_the_user_drew_keeps_its_ends(fast, photo):

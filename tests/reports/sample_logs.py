@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from lithoscope.drillcore.records.log import CoreLog, Fracture, Interval, Photo, Piece, Zone
+from lithoscope.drillcore.records.log import Contact, CoreLog, Interval, Piece, Zone
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.tray import Break, Row, Span, Tray
 from lithoscope.images import encode
 
 SPANS = (Span(0, 0.5, "solid"), Span(0.5, 0.55, "solid"), Span(0.55, 0.8, "solid"), Span(0.8, 0.9, "rubble"))
-ROW = Row((0, 100), (1000, 100), 60, SPANS, (Break(0.5), Break(0.55, origin="mechanical")))
+ROW = Row((0, 100), (1000, 100), 60, SPANS, (Break(0.5), Break(0.55)))
 TRAY = Tray((1000, 200), (ROW,))
 
 
@@ -30,7 +32,8 @@ def sample_log(folder, boxes=(("BH-1", 0.0), ("BH-1", 1.0)), reviewed=()):
         def at(position, top_m=top_m):
             return None if top_m is None else top_m + position
 
-        photo = Photo(name, folder / name, str(index), preview, hole, at(0), at(1), TRAY, (1.0,), 88.9)
+        photo = Photo(name, folder / name, str(index), str(index), preview, Place(hole, at(0), at(1)), TRAY)
+        photo = replace(photo, mm_per_px=(1.0,), sound_share=88.9)
         photos.append(
             replace(photo, doubt=index, doubts=("Dark.",), reviewed_by="Ана" if index in reviewed else None)
         )
@@ -40,9 +43,9 @@ def sample_log(folder, boxes=(("BH-1", 0.0), ("BH-1", 1.0)), reviewed=()):
             pieces.append(
                 Piece(hole, name, 1, span.kind, *size, *ends_px, span.kind == "solid" and size[2] > 99)
             )
-        for joint in ROW.breaks:
+        for joint, origin in zip(ROW.breaks, ("natural", "mechanical"), strict=True):
             place = hole, name, 1, at(joint.at), ROW.point_at(joint.at)
-            fractures.append(Fracture(*place, joint.origin, 0.9, alpha_deg=61.24, gap_mm=1.5))
+            fractures.append(Contact(*place, origin, 0.9, alpha_deg=61.24, gap_mm=1.5))
         interval = Interval(hole, at(0), at(1), (name,), sound_share=88.9, reviewed=index in reviewed)
         if top_m is not None:
             indices = {"tcr": 90.0, "scr": 80.0, "rqd": 74.66, "rqd_low": 70.0, "rqd_high": 80.0}

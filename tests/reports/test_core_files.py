@@ -9,14 +9,14 @@ from reports.sample_logs import sample_log
 from lithoscope.errors import LithoscopeError, Problem, UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.reports.core import report as core_report
-from lithoscope.reports.core.files import exports_in, file_names, write_log
+from lithoscope.reports.core.files import file_names, is_result, log_files
 
 EVERY_EXPORT = ("ags", "las", "pdf")
 
 
 def written(log, folder, *options, **named):
     with OutputFolder(folder / "out", "log") as out:
-        write_log(log, out, *options, **named)
+        out.write_set(log_files(log, *options, **named), old=list(filter(is_result, out.made())))
     return out
 
 
@@ -128,7 +128,6 @@ def test_a_large_job_keeps_its_photos_on_linked_pages(tmp_path, monkeypatch):
 
 def test_old_exports_never_outlive_their_tables(tmp_path):
     out = written(sample_log(tmp_path), tmp_path, EVERY_EXPORT)
-    assert exports_in(out) == EVERY_EXPORT
     (out.path / "gamma.las").write_text("theirs")
     out = written(sample_log(tmp_path, [("BH-2", 0.0)]), tmp_path, ["las"])
     assert {path.name for path in out.path.glob("*.*") if path.is_file()} == {

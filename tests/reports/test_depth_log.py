@@ -66,13 +66,15 @@ def test_the_core_image_is_at_its_depth_across_sheets(tmp_path):
 @pytest.mark.parametrize(
     ("start", "end", "tip_x"), [((0, 100), (1000, 100), max), ((1000, 100), (0, 100), min)]
 )
-def test_the_arrow_points_down_the_hole(start, end, tip_x):
-    (arrow,) = overlay(replace(TRAY, rows=(replace(ROW, start=start, end=end),)), []).shapes[ARROW]
+def test_the_arrow_points_down_the_hole(tmp_path, start, end, tip_x):
+    tray = replace(TRAY, rows=(replace(ROW, start=start, end=end),))
+    (arrow,) = overlay(replace(sample_log(tmp_path).photos[0], tray=tray), [], []).shapes[ARROW]
     assert tip_x(arrow)[1] == 100
     assert abs(arrow[0][0] - start[0]) < 1
 
 
 def test_counted_pieces_are_marked_with_their_lengths(tmp_path):
-    drawing = overlay(TRAY, sample_log(tmp_path, [("A", 0.0)]).pieces)
+    log = sample_log(tmp_path, [("A", 0.0)])
+    drawing = overlay(log.photos[0], log.pieces, log.fractures)
     assert [(band[0][0], band[1][0]) for band in drawing.shapes[BANDS["sound"]]] == [(0, 500), (550, 800)]
     assert [words for texts in drawing.texts.values() for *_, words in texts] == ["1", "500", "250"]

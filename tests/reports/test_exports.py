@@ -9,14 +9,14 @@ from python_ags4 import AGS4
 from reports.sample_logs import sample_log
 
 from lithoscope.files import OutputFolder
-from lithoscope.reports.core.files import write_log
+from lithoscope.reports.core.files import is_result, log_files
 
 HOLES = ["Скв-1", "Skv-1", "skv-1", "钻孔 2", "Λ/3", '=a","b', "../x: y~", "𓀀"]
 
 
 def exported(log, folder, export):
     with OutputFolder(folder / "out", "log") as out:
-        write_log(log, out, [export], "~Rendered")
+        out.write_set(log_files(log, [export], "~Rendered"), old=list(filter(is_result, out.made())))
     return out.path
 
 

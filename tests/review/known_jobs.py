@@ -12,7 +12,9 @@ import cv2
 import numpy as np
 
 from lithoscope.drillcore.reading import reader
-from lithoscope.drillcore.records.tray import Break, Row, Span, Tray
+from lithoscope.drillcore.reading.likeness import thumbnail_of
+from lithoscope.drillcore.records.reading import Reading
+from lithoscope.drillcore.records.tray import Break, Cross, Row, Span, Tray
 from lithoscope.files import OutputFolder, sha256_of
 from lithoscope.images import encode, image_size, read_image
 from lithoscope.jobs.log import log_core
@@ -40,7 +42,8 @@ LOWER = row_of(
     250,
     (0, 400, 460, 900, 1000),
     ("solid", "solid", "solid", "rubble"),
-    breaks=(Break(0.4), Break(0.46, marked=True)),
+    breaks=(Break(0.4), Break(0.46)),
+    crosses=(Cross(0.45, 0.3), Cross(0.47, 0.3)),
     doubts=(Break(0.82, 0.4),),
 )
 TRAY = Tray((1100, 400), (UPPER, LOWER))
@@ -60,14 +63,17 @@ def known_log(folder, bare=None, **options):
     In the third, a copy of `bare` if that is given, it found no core.
     """
 
-    def read_tray(path, model):
-        return reader.Reading(Tray(image_size(path), ()) if path.name == BARE else TRAY, read_image(path))
+    def read_photo(path, model):
+        pixels = read_image(path)
+        return Reading(
+            Tray(image_size(path), ()) if path.name == BARE else TRAY, thumbnail_of(pixels)
+        ), pixels
 
     for seed, name in enumerate((FIRST, SECOND, BARE)):
         blotches(folder / "photos" / name, seed)
     if bare:
         shutil.copyfile(bare, folder / "photos" / BARE)
-    with patch.object(reader, "read_tray", read_tray), patch.object(reader, "prepare"):
+    with patch.object(reader, "read_photo", read_photo), patch.object(reader, "prepare"):
         log_core(
             folder / "photos", folder / "out", **{"row_length": 1, "model": "fast", "export": "ags"} | options
         )

@@ -2,14 +2,8 @@ import json
 
 import pytest
 
-from lithoscope.drillcore.corrections.correction import (
-    Change,
-    CoreLoss,
-    Correction,
-    Depths,
-    read_corrections,
-    write_correction,
-)
+from lithoscope.drillcore.corrections.stored import corrections_in, read_corrections
+from lithoscope.drillcore.records.correction import Change, CoreLoss, Correction, Depths
 from lithoscope.drillcore.records.tray import Break, Row, Span, Tray
 from lithoscope.errors import UsageError
 
@@ -29,25 +23,25 @@ CORRECTION = Correction(
 
 @pytest.fixture
 def stored(tmp_path):
-    write_correction(tmp_path, CORRECTION)
-    return tmp_path / "ab12.json"
+    corrections_in(tmp_path).put("ab12", CORRECTION)
+    return tmp_path / "corrections/ab12.json"
 
 
 def test_a_correction_is_readable_json_and_comes_back_whole(stored):
     assert '"photo": "Скв. 1.jpg"' in stored.read_text("utf-8")
-    assert read_corrections(stored.parent) == {"ab12": CORRECTION}
+    assert read_corrections(stored.parents[1]) == {"ab12": CORRECTION}
 
 
 def test_a_file_saved_by_a_windows_editor_and_copied_by_a_mac_reads_the_same(stored):
     stored.write_bytes(b"\xef\xbb\xbf" + stored.read_bytes().replace(b"\n", b"\r\n"))
     stored.with_name("._ab12.json").write_bytes(b"\0\5")
-    assert read_corrections(stored.parent) == {"ab12": CORRECTION}
+    assert read_corrections(stored.parents[1]) == {"ab12": CORRECTION}
 
 
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda c: c.update(version=2), "version 2"),
+        (lambda c: c.update(version=9), "version 9"),
         (lambda c: c.update(tray=None), "holds its tray"),
         (lambda c: c["depths"].update(to_m=0), "base is below the top"),
         (lambda c: c["tray"]["rows"][0].update(breaks=[]), "one break"),
@@ -59,13 +53,13 @@ def test_a_spoilt_file_is_named(stored, spoil, message):
     spoil(content)
     stored.write_text(json.dumps(content))
     with pytest.raises(UsageError, match=f"ab12.json.*{message}"):
-        read_corrections(stored.parent)
+        read_corrections(stored.parents[1])
 
 
 def test_a_conflicted_copy_is_not_chosen_silently(stored):
     stored.with_name("ab12 (conflicted copy).json").write_bytes(stored.read_bytes())
     with pytest.raises(UsageError, match="conflicted copy"):
-        read_corrections(stored.parent)
+        read_corrections(stored.parents[1])
 
 
 def test_core_loss_lies_on_the_nearest_row():

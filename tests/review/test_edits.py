@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lithoscope.drillcore.corrections import row_edits, span_edits
-from lithoscope.drillcore.corrections.correction import check_row
+from lithoscope.drillcore.records.correction import check_row
 from lithoscope.drillcore.records.tray import KINDS, Break, JointShape, Row, Span, Tray
 
 SHAPE = JointShape(alpha_deg=60, apex_deg=30, roughness_px=(0.1, 0.2))
@@ -15,12 +15,12 @@ ROW = Row(
     60,
     spans=(
         Span(0, 0.298, "solid"),
-        Span(0.302, 0.5, "solid"),
+        Span(0.302, 0.5, "solid", origin="mechanical"),
         Span(0.5, 0.6, "rubble"),
         Span(0.6, 0.9, "solid"),
         Span(0.9, 1, "block"),
     ),
-    breaks=(Break(0.3, 0.6, "mechanical", shape=SHAPE),),
+    breaks=(Break(0.3, 0.6, shape=SHAPE),),
     doubts=(Break(0.75, 0.4, trace=((745, 70), (755, 130))),),
 )
 TRAY = Tray((1200, 600), (ROW, Row((0, 300), (1000, 300), 60)))
@@ -57,7 +57,7 @@ def test_joining_an_unsound_piece_does_not_make_it_sound():
 def test_a_moved_break_keeps_its_gap_and_origin_but_not_another_joints_angle():
     row = span_edits.move_edge(ROW, 1, 0.2)
     assert layout(row)[:2] == [(0, 198, "solid"), (202, 500, "solid")]
-    assert (row.breaks[0].origin, row.breaks[0].shape) == ("mechanical", JointShape())
+    assert (row.spans[1].origin, row.breaks[0].shape) == ("mechanical", JointShape())
     assert span_edits.move_edge(ROW, 1, 0.305).breaks[0].shape == SHAPE
 
 
@@ -73,7 +73,8 @@ def test_rubble_swallows_breaks_and_doubts_and_joins_other_rubble():
 
 def test_rubble_made_solid_is_a_piece_of_its_own():
     row = span_edits.set_kind(ROW, 0.5, 0.6, "solid")
-    assert [(b.at, b.origin) for b in row.breaks] == [(0.3, "mechanical"), (0.5, "natural"), (0.6, "natural")]
+    assert [found.at for found in row.breaks] == [0.3, 0.5, 0.6]
+    assert [span.origin for span in row.spans[1:4]] == ["mechanical", None, None]
 
 
 def test_a_solid_stretch_joins_the_pieces_that_it_ends_in():
@@ -82,10 +83,10 @@ def test_a_solid_stretch_joins_the_pieces_that_it_ends_in():
     assert row.breaks == ROW.breaks
 
 
-def test_only_a_block_takes_a_depth():
-    assert span_edits.set_block_depth(ROW, 4, 0).spans[4].depth_m == 0
-    with pytest.raises(ValueError, match="Only a block"):
-        span_edits.set_block_depth(ROW, 0, 12.5)
+def test_a_depth_goes_to_the_block_that_was_clicked_or_to_a_new_mark():
+    row = span_edits.tie_depth(span_edits.tie_depth(ROW, 0.91, 0), 0.1, 12.5)
+    assert [(m.at, m.kind, m.depth_m) for m in row.markers] == [(0.1, "mark", 12.5), (0.95, "run", 0)]
+    assert span_edits.tie_depth(span_edits.tie_depth(row, 0.99, None), 0.105, None) == ROW
 
 
 @pytest.mark.parametrize(("y", "index"), [(20, 0), (200, 1), (500, 2)])
@@ -106,7 +107,7 @@ def test_a_lengthened_row_keeps_its_corrections_on_the_same_pixels():
     row = row_edits.move_row(TRAY, 0, read).rows[0]
     assert layout(row)[-2:] == [(720, 800, "block"), (800, 1000, "rubble")]
     assert row.point_at(row.breaks[0].at) == pytest.approx((300, 105))
-    assert row.breaks[0].origin == "mechanical"
+    assert row.spans[1].origin == "mechanical"
 
 
 def test_a_row_moved_onto_other_core_is_read_afresh():
@@ -119,6 +120,7 @@ def test_a_reversed_row_keeps_its_breaks_on_the_same_pixels():
     assert layout(row)[0] == (0, 100, "block")
     assert row.point_at(row.breaks[0].at) == pytest.approx((300, 100))
     assert row.breaks[0].shape.apex_deg == 150
+    assert [span.origin for span in row.spans] == [None, None, None, None, "mechanical"]
 
 
 positions = st.floats(-0.1, 1.1) | st.sampled_from([0, 0.298, 0.3, 0.302, 0.5, 0.6, 0.9, 1])

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from review.known_jobs import BARE, COMMAND, FIRST, eventually, known_log, table
 
-from lithoscope.drillcore.corrections.correction import read_corrections
+from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.files import sha256_of
 from lithoscope.jobs.log import log_core
 from lithoscope.review.pictures import STRIP
@@ -131,7 +131,7 @@ def test_depths_are_fixed_in_the_logs_unit_and_a_name_stays_text(tmp_path, serve
     page.get_by_label("To, ft").fill("12.5")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("<b>BH/2</b> › 10.00–12.50 ft")
-    (stored,) = read_corrections(out / "corrections").values()
+    (stored,) = read_corrections(out).values()
     assert (stored.depths.from_m, stored.depths.to_m) == pytest.approx((3.048, 3.81))
     page.locator("h1 a").click()
     expect(page.locator(".card")).to_have_count(1)
@@ -167,7 +167,7 @@ def test_a_row_drawn_where_the_model_found_none_is_read_and_can_be_moved(
     expect(page.locator(".channel")).to_have_count(1)
     drag(page, short, end)
     expect(page.locator(".history li").first).to_contain_text("Moved row 1")
-    (drawn,) = read_corrections(out / "corrections")[sha256_of(photo)].tray.rows
+    (drawn,) = read_corrections(out)[sha256_of(photo)].tray.rows
     assert (*drawn.start, *drawn.end) == pytest.approx((*row.start, *row.end), abs=3)
     assert any(span.kind == "solid" for span in drawn.spans)
     assert BARE in [

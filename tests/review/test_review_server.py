@@ -12,7 +12,7 @@ import pytest
 from fastapi.testclient import TestClient
 from review.known_jobs import BARE, COMMAND, FIRST, blotches, eventually, known_log, table
 
-from lithoscope.drillcore.corrections.correction import read_corrections
+from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder, sha256_of
 from lithoscope.review.app import review_app
@@ -51,7 +51,7 @@ class Tab:
         (BREAK, 77),
         (BREAK | {"origin": "mechanical"}, 84.5),
         ({"type": "DeleteBreak", "row": 1, "index": 0}, 87.5),
-        ({"type": "ConfirmMarks"}, 87.5),
+        ({"type": "SetOrigin", "row": 1, "index": 2, "origin": "mechanical"}, 87.5),
         ({"type": "MoveEdge", "row": 0, "index": 1, "to": 0.05}, 82),
         ({"type": "SetKind", "row": 0, "start": 0.5, "end": 0.6, "kind": "solid"}, 89.5),
         ({"type": "SetSound", "row": 0, "start": 0.2, "end": 0.3, "sound": False}, 67),
@@ -64,7 +64,7 @@ def test_an_edit_changes_rqd_and_can_be_undone_and_redone(log, action, rqd):
     assert tab.rqd_after(**action) == pytest.approx(rqd)
     assert tab.rqd_after("Undo") == pytest.approx(84.5)
     assert tab.rqd_after("Redo") == pytest.approx(rqd)
-    stored = read_corrections(log / "corrections")[tab.digest]
+    stored = read_corrections(log)[tab.digest]
     assert (stored.revision, [change.who for change in stored.changes]) == (3, ["Inés"] * 3)
 
 
@@ -79,14 +79,14 @@ def test_placed_loss_moves_the_core_below_it_and_goes_with_its_row(log):
 
 def test_a_blocks_depth_places_the_core_below_it(log):
     tab = Tab(log)
-    tab.send("SetBlockDepth", row=0, index=4, depth_m=11)
+    tab.send("TieDepth", row=0, at=0.97, depth_m=11)
     assert next(piece for piece in tab.view["pieces"] if piece["row"] == 1)["from_m"] == pytest.approx(11)
 
 
 def test_an_accepted_tray_is_stored_whole_and_an_edit_ends_its_acceptance(log):
     tab = Tab(log)
     tab.send("Accept", accepted=True)
-    stored = read_corrections(log / "corrections")[tab.digest]
+    stored = read_corrections(log)[tab.digest]
     assert (stored.accepted_by, len(stored.tray.rows)) == ("Inés", 2)
     assert tab.view["intervals"][0]["reviewed"]
     assert not tab.send(**BREAK).json()["accepted"]

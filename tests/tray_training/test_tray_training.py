@@ -9,10 +9,11 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 from safetensors.torch import load_file
 
 from lithoscope import log_core
-from lithoscope.drillcore.corrections.correction import FOLDER, Correction, write_correction
+from lithoscope.drillcore.corrections.stored import corrections_in
 from lithoscope.drillcore.reading.networks import LAYERS, WINDOW_PX, networks_of
 from lithoscope.drillcore.reading.profile import EMPTY, SOLID
 from lithoscope.drillcore.reading.strips import StripFrame
+from lithoscope.drillcore.records.correction import Correction
 from lithoscope.errors import UsageError
 from lithoscope.inference.dinov2 import WEIGHTS
 from lithoscope.inference.dinov2_graph import build_graph
@@ -117,7 +118,7 @@ def test_a_model_fitted_to_accepted_trays_logs_them(log, rendered_trays, tmp_pat
         accepted = Correction(
             digest=photo.digest, photo=photo.name, accepted_by="Ana", tray=rendered_trays[photo.path]
         )
-        write_correction(log.out / FOLDER, accepted)
+        corrections_in(log.out).put(photo.digest, accepted)
     fit = train_trays(log.out, tmp_path / "site", None, 0.1, 0)
     assert (fit.fitted_to, fit.before.photos, fit.after.rows_right) == (2, 1, 1)
     assert fit.model.card.files["joints.onnx"] != open_model("fast").card.files["joints.onnx"]

@@ -12,7 +12,8 @@ def compare(
 ) -> None:
     """Compare a log with your own hand log of the same core, run by run."""
     from lithoscope.drillcore.evaluation.comparison import INDICES
-    from lithoscope.jobs.compare import PAGE, compare_logs
+    from lithoscope.jobs.compare import compare_logs
+    from lithoscope.reports.core.comparison import PAGE
 
     result = compare_logs(out, hand_log)
     for found in result.agreements:

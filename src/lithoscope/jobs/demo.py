@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from lithoscope.drillcore.logbook import Logbook
-from lithoscope.drillcore.measured import Shot
+from lithoscope.drillcore.pipeline import work_out
+from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.log import Interval
 from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
 from lithoscope.files import OutputFolder, PathLike
 from lithoscope.images import encode
@@ -37,9 +39,7 @@ def run_demo(out: PathLike, progress: bool = False) -> Demo:
 
 def true_intervals(photos: Sequence[BoxPhoto]) -> tuple[Interval, ...]:
     """The indices of the pieces that were drawn, by the log's own conventions."""
-    shots = [
-        Shot(photo.name, photo.name, Place(HOLE, photo.from_m, photo.to_m), photo.name) for photo in photos
+    drawn = [
+        Photo(p.name, Path(), p.name, p.name, Path(), Place(HOLE, p.from_m, p.to_m), p.tray) for p in photos
     ]
-    return (
-        Logbook(shots, {photo.name: photo.tray for photo in photos}, LogOptions(ROW_LENGTH_M)).log().intervals
-    )
+    return work_out(drawn, {}, Drilling(), LogOptions(ROW_LENGTH_M)).intervals

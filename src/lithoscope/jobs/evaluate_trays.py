@@ -7,7 +7,7 @@ from pathlib import Path
 from lithoscope.batch import Batch
 from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos
 from lithoscope.drillcore.evaluation.scoring import Scores, TrayScore, score_tray
-from lithoscope.drillcore.reading.reader import prepare, read_tray
+from lithoscope.drillcore.reading.reader import prepare, read_photo
 from lithoscope.errors import InputError, Problem, UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.inference.model import Model
@@ -65,7 +65,7 @@ def evaluate_trays(
 
 def score_photo(model: Model, labelled: tuple[TrayLabel, Path]) -> TrayScore:
     label, path = labelled
-    tray = read_tray(path, model).tray
+    tray = read_photo(path, model)[0].tray
     if tray.size_px != label.size:
         raise InputError(
             "The photo is {} x {} pixels, and its label is for {} x {}.".format(*tray.size_px, *label.size)

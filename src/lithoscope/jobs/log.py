@@ -5,14 +5,15 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from lithoscope.batch import Batch
+from lithoscope.drillcore.corrections.stored import corrections_in, read_corrections
 from lithoscope.drillcore.depth.runs_table import holes_in, read_runs
 from lithoscope.drillcore.depth.survey_table import read_betas, read_survey
-from lithoscope.drillcore.measured import Shot
 from lithoscope.drillcore.placing.places import find_places
 from lithoscope.drillcore.reading.likeness import pictures_of
 from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
@@ -29,15 +30,20 @@ from lithoscope.drillcore.records.options import (
     table_unit,
 )
 from lithoscope.errors import Problem, UsageError
-from lithoscope.files import Inputs, PathLike, as_text
+from lithoscope.files import InputFile, Inputs, PathLike, as_text
 from lithoscope.images import find_images
 from lithoscope.inference.model import Model, bundled_names, open_model
+from lithoscope.jobs.log_corrections import follow_pictures, record_accepted_figures
 from lithoscope.jobs.log_reading import read_photos, reader_key
-from lithoscope.jobs.log_store import LogJob, LogStore
-from lithoscope.reports.core.files import file_names, write_log
+from lithoscope.jobs.log_results import write_results
+from lithoscope.jobs.log_store import JobFile, LogJob, held, jobs_in, photos_of
+from lithoscope.reports.core.files import file_names
 from lithoscope.reports.page import counted, render
+from lithoscope.store import Damaged
 
 Lines = TypeVar("Lines")
+
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,20 +110,22 @@ def log_core(
     exports, batch, files = _exports(export), Batch(workers, cluster, progress), find_images(photos)
     places, problems = find_places(files, depths, hole, units, holes_in(runs) if runs else ())
     tables = {"runs": runs, "intervals": intervals, "survey": survey, "betas": betas}
-    store = LogStore(out or _temporary_folder())
+    out = Path(out or _temporary_folder()).absolute()
     holes = {place.hole for place in places}
-    holes |= {found.depths.hole for found in store.read_corrections().values() if found.depths}
+    holes |= {found.depths.hole for found in read_corrections(out).values() if found.depths}
     drilling = _read_drilling(tables, holes, options.units)
     problems += _unlisted_holes(drilling, {place.hole for place in places if place.from_m is not None})
     opened = open_model(model or DEFAULT_MODEL, "trays")
 
-    with store.held() as folder:
+    with held(out) as folder:
         folder.check_free(*file_names(exports))
-        readings = read_photos(files, opened, store, batch)
+        last = _last_job(out)
+        readings = read_photos(files, opened, out, last.stamps if last else {}, batch)
+        followed = follow_pictures(out, readings.stored)
         pictures = pictures_of({digest: found.thumbnail for digest, found in sorted(readings.stored.items())})
         job = LogJob(
-            shots=tuple(
-                Shot(file.name, digest, place, pictures[digest], os.fsencode(file.path))
+            files=tuple(
+                JobFile(file.name, digest, place, pictures[digest], os.fsencode(file.path))
                 for file, place in zip(files, places, strict=True)
                 if (digest := readings.digests.get(file))
             ),
@@ -127,16 +135,35 @@ def log_core(
             model_text=_described(opened),
             reader=reader_key(opened),
             exports=exports,
-            problems=(*readings.problems, *problems),
+            problems=(*readings.problems, *problems, *followed.problems),
             stamps=readings.stamps,
             notice=notice,
             reference=tuple(reference),
+            hand_log=last.hand_log if last else None,
         )
-        book = store.logbook(job, {digest: found.tray for digest, found in readings.stored.items()})
-        log = book.log(store.read_corrections())
-        store.write_job(job)
-        write_log(log, folder, exports, notice, reference)
-    return LogResult(**vars(log), out=store.out)
+        read = photos_of(out, job, readings.stored)
+        log = write_results(folder, job, read, followed.corrections)
+        for digest in followed.moved:
+            corrections_in(out).path(digest).unlink()
+        record_accepted_figures(out, job, read)
+        folder.notes += _left_out(last, job, files) if last else ()
+    return LogResult(**vars(log), out=out)
+
+
+def _last_job(out: Path) -> LogJob | None:
+    if last := jobs_in(out).recall("log"):
+        with suppress(Damaged):
+            record_accepted_figures(out, last)
+    return last
+
+
+def _left_out(last: LogJob, job: LogJob, files: Sequence[InputFile]) -> list[str]:
+    """A photo that was renamed, or saved again under its name, is still there."""
+    kept = {file.digest for file in job.files} | {os.fsencode(file.path) for file in files}
+    names = [file.name for file in last.files if kept.isdisjoint((file.digest, file.path_bytes))]
+    shown = ", ".join(names[:MOST_NAMED]) + (", and others" if names[MOST_NAMED:] else "")
+    note = f"This log leaves out {counted(len(names), 'photo')} that the last one in its folder had: {shown}."
+    return [note] if names else []
 
 
 def _with_intervals(options: LogOptions, per: str | float, table: PathLike | None) -> LogOptions:

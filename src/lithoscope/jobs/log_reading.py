@@ -8,12 +8,13 @@ from pathlib import Path
 
 from lithoscope.batch import Batch
 from lithoscope.drillcore.reading import reader
-from lithoscope.drillcore.reading.likeness import thumbnail_of
-from lithoscope.errors import InputError, Problem, UsageError
-from lithoscope.files import InputFile, as_text, sha256_of
+from lithoscope.drillcore.records.reading import Reading
+from lithoscope.errors import InputError, Problem
+from lithoscope.files import InputFile, as_text, sha256_of, write_atomically
 from lithoscope.images import encode
 from lithoscope.inference.model import Model
-from lithoscope.jobs.log_store import LogStore, StoredReading
+from lithoscope.jobs.log_store import preview_of, read_reading, readings_in
+from lithoscope.store import Damaged
 
 PREVIEW_QUALITY = 75
 
@@ -26,7 +27,7 @@ class Readings:
 
     digests: dict[InputFile, str] = field(default_factory=dict)
     stamps: dict[str, str] = field(default_factory=dict)
-    stored: dict[str, StoredReading] = field(default_factory=dict)
+    stored: dict[str, Reading] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -34,18 +35,20 @@ def reader_key(model: Model) -> str:
     return f"{model.fingerprint}-{reader.READER_VERSION}"
 
 
-def read_photos(files: Sequence[InputFile], model: Model, store: LogStore, batch: Batch) -> Readings:
+def read_photos(
+    files: Sequence[InputFile], model: Model, out: Path, stamps: dict[str, str], batch: Batch
+) -> Readings:
     """Each reading is stored as it arrives, so a job that is stopped resumes where it was."""
     found, key, failures = Readings(), reader_key(model), {}
     digests: dict[InputFile, str] = {}
-    for file, known in Batch().run(partial(_stamp_and_digest, _last_stamps(store)), files, ""):
+    for file, known in Batch().run(partial(_stamp_and_digest, stamps), files, ""):
         if isinstance(known, InputError):
             found.problems.append(Problem(file.name, str(known)))
         else:
             found.stamps[known[0]] = digests[file] = known[1]
     unread = {}
     for digest, path in {digest: file.path for file, digest in digests.items()}.items():
-        if reading := _stored(store, digest, key):
+        if reading := _stored(out, digest, key):
             found.stored[digest] = reading
         else:
             unread[path] = digest
@@ -55,21 +58,14 @@ def read_photos(files: Sequence[InputFile], model: Model, store: LogStore, batch
         if isinstance(result, InputError):
             failures[unread[path]] = str(result)
         else:
-            store.write_reading(unread[path], key, *result)
+            write_atomically(preview_of(out, unread[path]), result[1])
+            readings_in(out).put(f"{unread[path]}-{key}", result[0])
             found.stored[unread[path]] = result[0]
     found.problems += [
         Problem(file.name, failures[digest]) for file, digest in digests.items() if digest in failures
     ]
     found.digests = {file: digest for file, digest in digests.items() if digest not in failures}
     return found
-
-
-def _last_stamps(store: LogStore) -> dict[str, str]:
-    try:
-        return store.read_job().stamps if store.job_path.exists() else {}
-    except UsageError:
-        logger.warning("%s is damaged, and is made again.", store.job_path)
-        return {}
 
 
 def _stamp_and_digest(known: dict[str, str], file: InputFile) -> tuple[str, str]:
@@ -82,17 +78,16 @@ def _stamp_and_digest(known: dict[str, str], file: InputFile) -> tuple[str, str]
         raise InputError(f"The file cannot be read: {error.strerror}.") from error
 
 
-def _stored(store: LogStore, digest: str, key: str) -> StoredReading | None:
-    if not store.reading_path(digest, key).exists():
+def _stored(out: Path, digest: str, key: str) -> Reading | None:
+    if not readings_in(out).path(f"{digest}-{key}").exists():
         return None
     try:
-        return store.read_reading(digest, key)
-    except UsageError as error:
+        return read_reading(out, digest, key)
+    except Damaged as error:
         logger.warning("%s Its photo is read again.", str(error).partition(" Run `")[0])
         return None
 
 
-def _read_photo(model: Model, path: Path) -> tuple[StoredReading, bytes]:
-    reading = reader.read_tray(path, model)
-    stored = StoredReading(tray=reading.tray, thumbnail=thumbnail_of(reading.preview))
-    return stored, encode(reading.preview, quality=PREVIEW_QUALITY)
+def _read_photo(model: Model, path: Path) -> tuple[Reading, bytes]:
+    reading, preview = reader.read_photo(path, model)
+    return reading, encode(preview, quality=PREVIEW_QUALITY)

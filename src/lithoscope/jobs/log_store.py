@@ -5,29 +5,41 @@ readings/<digest>-<model>.json   what a model read in a photo
 previews/<digest>.jpg            a small copy of the photo
 """
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
-import msgspec
-from filelock import FileLock
-
-from lithoscope.drillcore.corrections import correction as corrections
-from lithoscope.drillcore.logbook import Logbook
-from lithoscope.drillcore.measured import Shot
+from lithoscope.drillcore.corrections.stored import tray_from_version_1
+from lithoscope.drillcore.evaluation.comparison import HandLog
+from lithoscope.drillcore.pipeline import work_out
+from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.log import CoreLog, Interval
 from lithoscope.drillcore.records.options import LogOptions
-from lithoscope.drillcore.records.tray import Tray
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.place import Place
+from lithoscope.drillcore.records.reading import Reading
 from lithoscope.errors import Problem, UsageError
-from lithoscope.files import STATE_FOLDER, OutputFolder, PathLike, write_atomically
+from lithoscope.files import STATE_FOLDER, OutputFolder, locked, settle
+from lithoscope.store import Damaged, Store
 
-Stored = TypeVar("Stored")
-
-VERSION = 1
+JOB = f"{STATE_FOLDER}/log.json"
+REMEDY = "Run `lithoscope log` again to mend it."
 LONGEST_BRIEF_S = 120
+
+
+@dataclass(frozen=True)
+class JobFile:
+    """What a job knows of a photo's file, apart from what was read in it."""
+
+    name: str
+    digest: str
+    place: Place
+    picture: str
+    path_bytes: bytes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,10 +47,10 @@ class LogJob:
     """`model` opens the model, `model_text` describes it, and `reader` is the key of its readings.
 
     `stamps` gives the digest of each file as it was on disk. `notice` and `reference` are for the report.
+    `hand_log` is the last one that the log was compared with.
     """
 
-    version: int = VERSION
-    shots: tuple[Shot, ...]
+    files: tuple[JobFile, ...]
     options: LogOptions
     drilling: Drilling
     model: str
@@ -49,101 +61,76 @@ class LogJob:
     stamps: dict[str, str]
     notice: str | None = None
     reference: tuple[Interval, ...] = ()
+    hand_log: HandLog | None = None
+
+    def log(self, photos: Sequence[Photo], corrections: Mapping[str, Correction]) -> CoreLog:
+        log = work_out(photos, corrections, self.drilling, self.options)
+        return replace(log, model=self.model_text, problems=(*self.problems, *log.problems))
 
 
-@dataclass(frozen=True, kw_only=True)
-class StoredReading:
-    """A photo with no core has a tray with no rows."""
-
-    version: int = VERSION
-    tray: Tray
-    thumbnail: bytes
+def jobs_in(out: Path) -> Store[LogJob]:
+    return Store(out / STATE_FOLDER, LogJob, [_job_from_version_1], REMEDY)
 
 
-@dataclass(frozen=True)
-class _Header:
-    version: int
+def readings_in(out: Path) -> Store[Reading]:
+    return Store(out / STATE_FOLDER / "readings", Reading, [tray_from_version_1], REMEDY)
 
 
-class LogStore:
-    def __init__(self, out: PathLike) -> None:
-        self.out = Path(out).absolute()
-        self.job_path = self.out / STATE_FOLDER / "log.json"
-        self.previews = self.out / STATE_FOLDER / "previews"
+def preview_of(out: Path, digest: str) -> Path:
+    return out.absolute() / STATE_FOLDER / "previews" / f"{digest}.jpg"
 
-    @contextmanager
-    def held(self, brief: bool = False, wait_s: float = 0) -> Iterator[OutputFolder]:
-        """OUT, for one job. A job waits for a `brief` one, such as review's rewriting, but not for a log."""
-        folder = OutputFolder(self.out, "log", wait_s)
-        with ExitStack() as held, ExitStack() as turn:
-            if self.job_path.exists():
-                with suppress(OSError):  # then OUT cannot be written at all, as the folder will say
-                    turn.enter_context(FileLock(folder.state / "turn", timeout=LONGEST_BRIEF_S))
-            held.enter_context(folder)
-            if not brief:
-                turn.close()
-            yield folder
-            held.close()
 
-    def read_job(self) -> LogJob:
-        if not self.job_path.is_file():
-            raise UsageError(f"{self.out} holds no finished log. Run `lithoscope log` with it as -o first.")
-        return _read(self.job_path, LogJob)
+def read_job(out: Path) -> LogJob:
+    settle(out)
+    if job := jobs_in(out).get("log"):
+        return job
+    raise UsageError(f"{out} holds no finished log. Run `lithoscope log` with it as -o first.")
 
-    def write_job(self, job: LogJob) -> None:
-        write_atomically(self.job_path, msgspec.json.encode(job))
 
-    def preview_path(self, digest: str) -> Path:
-        return self.previews / f"{digest}.jpg"
+def read_reading(out: Path, digest: str, reader: str) -> Reading:
+    store, preview = readings_in(out), preview_of(out, digest)
+    if not (reading := store.get(key := f"{digest}-{reader}")):
+        raise Damaged(f"{store.path(key)} is missing. {REMEDY}")
+    if not preview.is_file() or not _ends_as_jpeg(preview):
+        raise Damaged(f"{preview} is missing or damaged. {REMEDY}")
+    return reading
 
-    def reading_path(self, digest: str, reader: str) -> Path:
-        return self.out / STATE_FOLDER / "readings" / f"{digest}-{reader}.json"
 
-    def read_reading(self, digest: str, reader: str) -> StoredReading:
-        reading = _read(self.reading_path(digest, reader), StoredReading)
-        preview = self.preview_path(digest)
-        if not preview.is_file() or not _ends_as_jpeg(preview):
-            raise UsageError(f"{preview} is missing or damaged. Run `lithoscope log` again to mend it.")
-        return reading
-
-    def write_reading(self, digest: str, reader: str, reading: StoredReading, preview: bytes) -> None:
-        write_atomically(self.preview_path(digest), preview)
-        write_atomically(self.reading_path(digest, reader), msgspec.json.encode(reading))
-
-    def logbook(self, job: LogJob, trays: dict[str, Tray] | None = None) -> Logbook:
-        """Load the job's readings once; the logbook then gives its log for any corrections."""
-        trays = trays or {shot.digest: self.read_reading(shot.digest, job.reader).tray for shot in job.shots}
-        return Logbook(
-            job.shots, trays, job.options, job.drilling, job.model_text, job.problems, self.previews
+def photos_of(out: Path, job: LogJob, readings: Mapping[str, Reading] | None = None) -> list[Photo]:
+    """The job's photos, with what was read in them."""
+    readings = readings or {file.digest: read_reading(out, file.digest, job.reader) for file in job.files}
+    return [
+        Photo(
+            file.name,
+            Path(os.fsdecode(file.path_bytes)),
+            file.digest,
+            file.picture,
+            preview_of(out, file.digest),
+            file.place,
+            readings[file.digest].tray,
+            readings[file.digest].writing,
         )
-
-    def read_corrections(self) -> dict[str, corrections.Correction]:
-        return corrections.read_corrections(self.out / corrections.FOLDER)
-
-
-def rewrite_results(out: PathLike, wait_s: float = 0) -> CoreLog:
-    """Write all of OUT's results again from its store and corrections, with the same exports."""
-    from lithoscope.reports.core.files import write_log
-
-    store = LogStore(out)
-    store.read_job()  # before the lock makes a folder of a mistyped OUT
-    with store.held(brief=True, wait_s=wait_s) as folder:
-        job = store.read_job()
-        log = store.logbook(job).log(store.read_corrections())
-        write_log(log, folder, job.exports, job.notice, job.reference)
-    return log
+        for file in job.files
+    ]
 
 
-def _read(path: Path, kind: type[Stored]) -> Stored:
-    try:
-        content = path.read_bytes()
-        if (version := msgspec.json.decode(content, type=_Header).version) != VERSION:
-            raise UsageError(f"{path} has format version {version}. This Lithoscope reads version {VERSION}.")
-        return msgspec.json.decode(content, type=kind)
-    except (OSError, ValueError) as error:
-        raise UsageError(
-            f"{path} is missing or damaged: {error}. Run `lithoscope log` again to mend it."
-        ) from error
+@contextmanager
+def held(out: Path, brief: bool = False, wait_s: float = 0) -> Iterator[OutputFolder]:
+    """OUT, for one job. A job waits for a `brief` one, such as review's rewriting, but not for a log."""
+    folder = OutputFolder(out, "log", wait_s)
+    with ExitStack() as whole, ExitStack() as turn:
+        if (out / JOB).exists():
+            with suppress(OSError):  # then OUT cannot be written at all, as the folder will say
+                turn.enter_context(locked(folder.state / "turn", LONGEST_BRIEF_S))
+        whole.enter_context(folder)
+        if not brief:
+            turn.close()
+        yield folder
+        whole.close()
+
+
+def _job_from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"files": fields["shots"]}
 
 
 def _ends_as_jpeg(path: Path) -> bool:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import msgspec
 
-from lithoscope.drillcore.corrections.correction import Depths
+from lithoscope.drillcore.records.correction import Depths
 from lithoscope.drillcore.records.tray import Kind, Origin, Point
 
 Index = Annotated[int, msgspec.Meta(ge=0)]
@@ -29,6 +29,8 @@ class DeleteBreak(_OnRow):
 
 
 class SetOrigin(_OnRow):
+    """Of the contact at the top of the span numbered `index`."""
+
     index: Index
     origin: Origin
 
@@ -54,8 +56,8 @@ class SetSound(_OnRow):
     sound: bool
 
 
-class SetBlockDepth(_OnRow):
-    index: Index
+class TieDepth(_OnRow):
+    at: Position
     depth_m: float | None
 
 
@@ -87,10 +89,6 @@ class DeleteRow(_OnRow):
     """Take the row out of the log."""
 
 
-class ConfirmMarks(_Action):
-    """Make every break that is marked with an X mechanical."""
-
-
 class AddLoss(_OnRow):
     at: Position
 
@@ -120,8 +118,8 @@ class Redo(_Action):
     """Make the last edit that was taken back again."""
 
 
-SpanAction = AddBreak | DeleteBreak | SetOrigin | DismissDoubt | MoveEdge | SetKind | SetSound | SetBlockDepth
-RowAction = AddRow | MoveRow | ReorderRow | ReverseRow | ReadRow | DeleteRow | ConfirmMarks
+SpanAction = AddBreak | DeleteBreak | SetOrigin | DismissDoubt | MoveEdge | SetKind | SetSound | TieDepth
+RowAction = AddRow | MoveRow | ReorderRow | ReverseRow | ReadRow | DeleteRow
 DepthAction = AddLoss | SetLossLength | DeleteLoss | SetDepths
 Correcting = SpanAction | RowAction | DepthAction | Accept
 TrayAction = Correcting | Undo | Redo

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from lithoscope.errors import LithoscopeError, UsageError
 from lithoscope.files import as_text
-from lithoscope.jobs.log_store import LogStore
+from lithoscope.jobs.log_store import JOB
 from lithoscope.reports.core import palette
 from lithoscope.reports.page import stylesheet
 from lithoscope.review.guard import OwnPageOnly
@@ -58,7 +58,7 @@ def review_app(out: Path, port: int, who: str, say: Callable[[str], None] = prin
 def _job_in(out: Path) -> tuple[Callable[[], dict[str, str]], APIRouter]:
     if is_classification(out):
         return lambda: {"kind": "sections"}, slide_routes(SlideReview(out))
-    if not LogStore(out).job_path.is_file():
+    if not (out / JOB).is_file():
         raise UsageError(f"{out} holds no finished result. Give the folder that log or classify wrote to.")
     review = TrayReview(out)
     return lambda: {"kind": "log", "unit": review.unit}, tray_routes(review)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from lithoscope.drillcore.corrections import row_edits, span_edits
-from lithoscope.drillcore.corrections.correction import CoreLoss, Correction
+from lithoscope.drillcore.records.correction import CoreLoss, Correction
 from lithoscope.drillcore.records.tray import Row, Tray
 from lithoscope.review import actions
 
@@ -41,7 +41,7 @@ def _on_spans(row: Row, action: actions.SpanAction) -> tuple[Row, str]:
         case actions.DeleteBreak(index=index):
             return span_edits.delete_break(row, index), "deleted a break"
         case actions.SetOrigin(index=index, origin=origin):
-            return span_edits.set_origin(row, index, origin), f"made a break {origin}"
+            return span_edits.set_origin(row, [index], origin), f"made a contact {origin}"
         case actions.DismissDoubt(index=index):
             return span_edits.dismiss_doubt(row, index), "dismissed a possible break"
         case actions.MoveEdge(index=index, to=to):
@@ -50,9 +50,9 @@ def _on_spans(row: Row, action: actions.SpanAction) -> tuple[Row, str]:
             return span_edits.set_kind(row, start, end, kind), f"marked a stretch as {kind}"
         case actions.SetSound(start=start, end=end, sound=sound):
             return span_edits.set_sound(row, start, end, sound), f"marked core {'' if sound else 'un'}sound"
-        case actions.SetBlockDepth(index=index, depth_m=depth_m):
-            what = "took the depth off a block" if depth_m is None else f"put a block at {depth_m:.3f} m"
-            return span_edits.set_block_depth(row, index, depth_m), what
+        case actions.TieDepth(at=at, depth_m=depth_m):
+            what = "took a depth off the core" if depth_m is None else f"tied the core to {depth_m:.3f} m"
+            return span_edits.tie_depth(row, at, depth_m), what
 
 
 def _on_rows(tray: Tray, action: actions.RowAction, read: RowReader) -> tuple[Tray, str]:
@@ -71,9 +71,6 @@ def _on_rows(tray: Tray, action: actions.RowAction, read: RowReader) -> tuple[Tr
             return row_edits.replace_row(tray, index, read(tray.rows[index])), f"Read row {index + 1} again"
         case actions.DeleteRow(row=index):
             return row_edits.delete_row(tray, index), f"Deleted row {index + 1}"
-        case actions.ConfirmMarks():
-            rows = tuple(map(span_edits.confirm_marks, tray.rows))
-            return replace(tray, rows=rows), "Made the breaks marked with an X mechanical"
 
 
 def _on_depths(old: Correction, tray: Tray, action: actions.DepthAction) -> tuple[Correction, str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Literal
 
-from lithoscope.drillcore.corrections.correction import FOLDER
+from lithoscope.drillcore.corrections.stored import FOLDER
 from lithoscope.errors import LithoscopeError
 from lithoscope.files import STATE_FOLDER, OutputFolder, owner_of
 from lithoscope.review.saving import file_stamp, file_stamps, stamp_of

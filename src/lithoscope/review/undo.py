@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lithoscope.drillcore.corrections.correction import Correction
+from lithoscope.drillcore.records.correction import Correction
 
 MOST_STEPS = 100
 

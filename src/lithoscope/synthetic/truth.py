@@ -57,7 +57,7 @@ def truth_of(core: Core, core_px: float, margin_px: float) -> Truth:
         shape = JointShape(joint.alpha_deg, 0.0, joint.apex_deg, gap_px)
         trace = tuple(map(tuple, centre[np.linspace(0, len(lines) - 1, 24).astype(int)].tolist()))
         at = float((left[middle] + right[middle]) / 2 - margin_px) / length
-        breaks.append(Break(at, trace=trace, shape=shape, marked=below in core.marked))
+        breaks.append(Break(at, trace=trace, shape=shape))
         jrc.append(joint.jrc)
     _ignore_loose(ignore, core.items, parted, core_px)
     for item in core.items:

@@ -4,32 +4,32 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from lithoscope.drillcore.measured import Measured
 from lithoscope.drillcore.records.drilling import ROUNDING_M
+from lithoscope.drillcore.records.photo import Photo
 
 MOST_RIVALS = 20
 MOST_LISTED = 3
 
 
-def depths_text(photo: Measured) -> str:
-    return f"{photo.from_m:.10g}-{photo.to_m:.10g} m"
+def depths_text(photo: Photo) -> str:
+    return f"{photo.top_m:.10g}-{photo.base_m:.10g} m"
 
 
-def listed(photos: Sequence[Measured], count: int | None = None) -> str:
+def listed(photos: Sequence[Photo], count: int | None = None) -> str:
     names = [photo.name for photo in photos[:MOST_LISTED]]
     more = (count or len(photos)) - len(names)
     return ", ".join(names) + (f" and {more} more" if more else "")
 
 
-def order_faults(hole: Sequence[Measured]) -> Iterator[tuple[Measured, str]]:
+def order_faults(hole: Sequence[Photo]) -> Iterator[tuple[Photo, str]]:
     """Boxes that lie outside their two neighbours by number, and whose depths no other box bears out."""
     boxes = sorted((p for p in hole if p.place.box is not None), key=lambda photo: photo.place.box or 0)
     strays = [
         (before, photo, after)
         for before, photo, after in zip(boxes, boxes[1:], boxes[2:], strict=False)
         if before.place.box != photo.place.box != after.place.box
-        and before.from_m < after.from_m
-        and (photo.to_m <= before.from_m or photo.from_m >= after.to_m)
+        and before.top_m < after.top_m
+        and (photo.base_m <= before.top_m or photo.top_m >= after.base_m)
     ]
     if not strays:
         return
@@ -39,20 +39,20 @@ def order_faults(hole: Sequence[Measured]) -> Iterator[tuple[Measured, str]]:
             yield photo, f"The depths {depths_text(photo)} do not lie between {before.name} and {after.name}."
 
 
-def _fills_a_gap(photo: Measured, hole: Sequence[Measured]) -> bool:
+def _fills_a_gap(photo: Photo, hole: Sequence[Photo]) -> bool:
     """Then it is the box's number that was mistyped."""
-    at = bisect_left(hole, photo.from_m, key=lambda other: other.from_m)
+    at = bisect_left(hole, photo.top_m, key=lambda other: other.top_m)
     if not 0 < at < len(hole) - 1:
         return False
-    return max(abs(hole[at - 1].to_m - photo.from_m), abs(hole[at + 1].from_m - photo.to_m)) <= ROUNDING_M
+    return max(abs(hole[at - 1].base_m - photo.top_m), abs(hole[at + 1].top_m - photo.base_m)) <= ROUNDING_M
 
 
-def overlap_faults(hole: Sequence[Measured], suspect: Collection[Measured]) -> Iterator[tuple[Measured, str]]:
+def overlap_faults(hole: Sequence[Photo], suspect: Collection[Photo]) -> Iterator[tuple[Photo, str]]:
     """Of two photos that overlap, the one that the evidence blames, or else both. `hole` is in order."""
-    rivals: dict[Measured, list[Measured]] = defaultdict(list)
+    rivals: dict[Photo, list[Photo]] = defaultdict(list)
     for index, photo in enumerate(hole):
         for below in hole[index + 1 : index + 1 + MOST_RIVALS]:
-            if below.from_m >= photo.to_m - ROUNDING_M:
+            if below.top_m >= photo.base_m - ROUNDING_M:
                 break
             rivals[photo].append(below)
             rivals[below].append(photo)
@@ -60,8 +60,8 @@ def overlap_faults(hole: Sequence[Measured], suspect: Collection[Measured]) -> I
         return
     borne_out = _ends_borne_out(hole)
 
-    def evidence_against(photo: Measured, rival: Measured) -> int:
-        overlap_m = min(photo.to_m, rival.to_m) - max(photo.from_m, rival.from_m)
+    def evidence_against(photo: Photo, rival: Photo) -> int:
+        overlap_m = min(photo.base_m, rival.base_m) - max(photo.top_m, rival.top_m)
         spare_m, rivals_spare_m = (each.length_m - each.rock_m for each in (photo, rival))
         numbered = photo.place.box is not None and rival.place.box is not None
         # Could the photo give up the overlap and still hold its rock? Of equal depths, that tells nothing.
@@ -73,7 +73,7 @@ def overlap_faults(hole: Sequence[Measured], suspect: Collection[Measured]) -> I
             + (numbered and borne_out[rival] > 0 == borne_out[photo])
         )
 
-    def balance(photo: Measured, rival: Measured) -> int:
+    def balance(photo: Photo, rival: Photo) -> int:
         return evidence_against(photo, rival) - evidence_against(rival, photo)
 
     blamed = {*suspect, *(photo for photo, others in rivals.items() if len(others) >= MOST_RIVALS)}
@@ -87,18 +87,18 @@ def overlap_faults(hole: Sequence[Measured], suspect: Collection[Measured]) -> I
             yield photo, f"The depths {depths_text(photo)} overlap those of {listed(others)}.{hint}"
 
 
-def _same_depths(one: Measured, other: Measured) -> bool:
-    return (one.from_m, one.to_m) == (other.from_m, other.to_m)
+def _same_depths(one: Photo, other: Photo) -> bool:
+    return (one.top_m, one.base_m) == (other.top_m, other.base_m)
 
 
-def _ends_borne_out(hole: Sequence[Measured]) -> dict[Measured, int]:
+def _ends_borne_out(hole: Sequence[Photo]) -> dict[Photo, int]:
     """How many of each photo's ends meet the box before or after it, or the collar."""
 
     def end(depth_m: float, box: int | None, step: int = 0) -> tuple[float, int | None]:
         return round(depth_m, 2), None if box is None else box + step
 
-    tops = {end(photo.from_m, photo.place.box) for photo in hole}
-    bases = {end(photo.to_m, photo.place.box) for photo in hole} | {(0, None), (0, 0), (0, -1)}
+    tops = {end(photo.top_m, photo.place.box) for photo in hole}
+    bases = {end(photo.base_m, photo.place.box) for photo in hole} | {(0, None), (0, 0), (0, -1)}
     return {
-        p: (end(p.from_m, p.place.box, -1) in bases) + (end(p.to_m, p.place.box, 1) in tops) for p in hole
+        p: (end(p.top_m, p.place.box, -1) in bases) + (end(p.base_m, p.place.box, 1) in tops) for p in hole
     }

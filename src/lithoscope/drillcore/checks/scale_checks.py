@@ -3,28 +3,22 @@
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from lithoscope.drillcore.measured import Measured
 from lithoscope.drillcore.measuring.scale import SAME_CORE_SIZE, fills_frame, is_cropped, is_of_size
 from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import HIGH_FILL, Photo, overfills
 from lithoscope.tables import METRES_IN
 
-Faults = Iterator[tuple[Measured, str]]
+Faults = Iterator[tuple[Photo, str]]
 
-# Solid core may be this much longer than its interval before the scale or a depth must be wrong.
-MOST_FILL = 1.05
-# Rock takes more room in a tray than in the ground: often, now and then, and hardly ever in a whole hole.
-LOOSE_FILL, HIGH_FILL, MOST_USUAL_FILL = 1.1, 1.25, 1.4
+# Rock takes more room in a tray than in the ground: often, and hardly ever in a whole hole.
+LOOSE_FILL, MOST_USUAL_FILL = 1.1, 1.4
 NEARLY_FULL = 0.85
 LEAST_BOXES, MANY_BOXES = 3, 6
 THINNEST_CORE_MM, THICKEST_CORE_MM = 20, 300
 THINNER_THAN_N_SIZE_MM = 44
 
 
-def overfills(solid_m: float, room_m: float) -> bool:
-    return solid_m > MOST_FILL * room_m + 1e-9
-
-
-def scale_fault(photo: Measured, options: LogOptions) -> str | None:
+def scale_fault(photo: Photo, options: LogOptions) -> str | None:
     if options.row_length_m:
         if options.diameter_mm or THINNEST_CORE_MM <= photo.width_mm <= THICKEST_CORE_MM:
             return None
@@ -39,7 +33,7 @@ def scale_fault(photo: Measured, options: LogOptions) -> str | None:
     return None
 
 
-def crop_faults(hole: Sequence[Measured], options: LogOptions) -> Faults:
+def crop_faults(hole: Sequence[Photo], options: LogOptions) -> Faults:
     """Part of a tray would be stretched to --row-length or, with --diameter, would seem to have lost core."""
     cropped = [photo for photo in hole if is_cropped(photo.tray)]
     uncut = [photo for photo in hole if not is_cropped(photo.tray)]
@@ -54,7 +48,7 @@ def crop_faults(hole: Sequence[Measured], options: LogOptions) -> Faults:
         yield from ((p, f"{cause} Its rows are {_row_m(p):.2f} m long, not {usual_m:.2f} m.") for p in short)
 
 
-def size_faults(hole: Sequence[Measured], options: LogOptions) -> Faults:
+def size_faults(hole: Sequence[Photo], options: LogOptions) -> Faults:
     """Core of another size than --diameter, unless its depths bear the scale out: holes do change size."""
     if options.diameter_mm:
         others = [photo for photo in hole if not is_of_size(photo.width_mm, options)]
@@ -64,7 +58,7 @@ def size_faults(hole: Sequence[Measured], options: LogOptions) -> Faults:
             yield from ((p, f"{_thickness(p)}, not {options.diameter_mm:g} mm. {advice}") for p in others)
 
 
-def fill_faults(hole: Sequence[Measured], options: LogOptions) -> Faults:
+def fill_faults(hole: Sequence[Photo], options: LogOptions) -> Faults:
     """`hole` has depths. Real loss and rubble differ from box to box; a wrong scale or unit does not."""
     bare = [photo for photo in hole if not photo.place.unit_named]
     thin = median(photo.width_mm for photo in hole) < THINNER_THAN_N_SIZE_MM
@@ -90,7 +84,7 @@ def fill_faults(hole: Sequence[Measured], options: LogOptions) -> Faults:
         yield from ((photo, fault) for photo in hole)
 
 
-def _is_swollen(hole: Sequence[Measured]) -> bool:
+def _is_swollen(hole: Sequence[Photo]) -> bool:
     """At too large a scale, solid trays overfill, but broken ones would get by with their rubble shrunk."""
     overfull = sum(overfills(photo.solid_m, photo.length_m) for photo in hole)
     fills = sorted(photo.fill for photo in hole)
@@ -101,7 +95,7 @@ def _is_swollen(hole: Sequence[Measured]) -> bool:
     )
 
 
-def _lacks_steadily(hole: Sequence[Measured], least_boxes: int) -> bool:
+def _lacks_steadily(hole: Sequence[Photo], least_boxes: int) -> bool:
     fills = sorted(photo.fill for photo in hole)
     # The fullest tenth may just be mistyped, and the emptiest quarter may really have lost core.
     low, high = fills[len(fills) // 4], fills[round(0.9 * (len(fills) - 1))]
@@ -109,7 +103,7 @@ def _lacks_steadily(hole: Sequence[Measured], least_boxes: int) -> bool:
     return len(hole) >= least_boxes and full and NEARLY_FULL * high < low and high < NEARLY_FULL
 
 
-def _are_in_feet(photos: Sequence[Measured], options: LogOptions) -> bool:
+def _are_in_feet(photos: Sequence[Photo], options: LogOptions) -> bool:
     """In a tray that is measured in inches, one box is evidence enough."""
     inches = (options.row_length_m or 1) / METRES_IN["in"]
     least = 1 if abs(inches - round(inches)) < 1e-6 else LEAST_BOXES
@@ -117,9 +111,9 @@ def _are_in_feet(photos: Sequence[Measured], options: LogOptions) -> bool:
     return len(fills) >= least and 0.7 < median(fills) < 1.15 and fills[3 * len(fills) // 4] < 1.5
 
 
-def _row_m(photo: Measured) -> float:
+def _row_m(photo: Photo) -> float:
     return photo.channels_m / len(photo.tray.rows)
 
 
-def _thickness(photo: Measured) -> str:
+def _thickness(photo: Photo) -> str:
     return f"At this scale the core would be {photo.width_mm:.0f} mm thick"

@@ -1,22 +1,21 @@
 """Which photos an interval may rest on: each box once, and none whose depths are contradicted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 
 from lithoscope.drillcore.checks.overlaps import depths_text, listed, order_faults, overlap_faults
 from lithoscope.drillcore.checks.scale_checks import (
     Faults,
     crop_faults,
     fill_faults,
-    overfills,
     scale_fault,
     size_faults,
 )
-from lithoscope.drillcore.measured import Measured
 from lithoscope.drillcore.placing.names import without_state
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import Photo, grouped, holes_of, overfills
 
 MOST_INTERVAL_OVER_CHANNELS = 10
 PREFERRED = ("dry", "", "wet", "uv")
@@ -26,11 +25,15 @@ PREFERRED = ("dry", "", "wet", "uv")
 class Screening:
     """`faults` says why a photo's depths are not used; `same_as` gives the photo that stands for a twin."""
 
-    faults: dict[Measured, list[str]] = field(default_factory=lambda: defaultdict(list))
-    same_as: dict[Measured, Measured] = field(default_factory=dict)
+    faults: dict[Photo, list[str]] = field(default_factory=lambda: defaultdict(list))
+    same_as: dict[Photo, Photo] = field(default_factory=dict)
 
-    def counts(self, photo: Measured) -> bool:
+    def counts(self, photo: Photo) -> bool:
         return photo not in self.faults and photo not in self.same_as
+
+    def left_out(self, photo: Photo) -> Photo:
+        twin = self.same_as[photo].name if photo in self.same_as else None
+        return replace(photo, counted=False, same_as=twin).with_problems(*self.faults.get(photo, ()))
 
     def add(self, faults: Faults) -> None:
         for photo, fault in list(faults):
@@ -40,13 +43,18 @@ class Screening:
         self.add((photo, fault) for photo, fault in faults if photo not in self.faults)
 
 
-def screen(photos: Sequence[Measured], options: LogOptions) -> Screening:
+def check(photos: Sequence[Photo], options: LogOptions) -> list[Photo]:
+    found = _screen([photo for photo in photos if photo.tray.rows], options)
+    return [photo if found.counts(photo) else found.left_out(photo) for photo in photos]
+
+
+def _screen(photos: Sequence[Photo], options: LogOptions) -> Screening:
     found = Screening()
     found.add((photo, fault) for photo in photos if (fault := _own_fault(photo, options)))
     for hole in holes_of(photos):
         found.add_to_faultless(crop_faults(hole, options))
         found.add_to_faultless(size_faults(hole, options))
-    for copies in grouped(photos, lambda photo: photo.shot.picture):
+    for copies in grouped(photos, lambda photo: photo.picture):
         _settle_copies(copies, found)
     for box in grouped((photo for photo in photos if photo not in found.same_as), _box_key):
         # Two box numbers under one set of depths are two boxes.
@@ -54,30 +62,19 @@ def screen(photos: Sequence[Measured], options: LogOptions) -> Screening:
         for twins in grouped(box, lambda photo: photo.place.box) if len(numbers) > 1 else [box]:
             _settle_twins(twins, found)
     for hole in holes_of(p for p in photos if p.has_depths and p.length_m > 0 and p not in found.same_as):
-        hole.sort(key=lambda photo: (photo.from_m, photo.to_m))
+        hole.sort(key=lambda photo: (photo.top_m, photo.base_m))
         found.add(order_faults(hole))
         found.add(overlap_faults(hole, suspect=found.faults.keys()))
         found.add_to_faultless(fill_faults(hole, options))
     return found
 
 
-def grouped(photos: Iterable[Measured], key: Callable[[Measured], Hashable]) -> list[list[Measured]]:
-    groups = defaultdict(list)
-    for photo in photos:
-        groups[key(photo)].append(photo)
-    return list(groups.values())
-
-
-def holes_of(photos: Iterable[Measured]) -> list[list[Measured]]:
-    return grouped(photos, lambda photo: hole_key(photo.place.hole))
-
-
-def _own_fault(photo: Measured, options: LogOptions) -> str | None:
+def _own_fault(photo: Photo, options: LogOptions) -> str | None:
     if fault := scale_fault(photo, options):
         return fault
     if not photo.has_depths:
         return photo.place.doubt
-    if photo.from_m < 0 or photo.length_m <= 0:
+    if photo.top_m < 0 or photo.length_m <= 0:
         return f"The depths {depths_text(photo)} are impossible: they do not run down the hole."
     if overfills(photo.solid_m, photo.length_m):
         return (
@@ -92,11 +89,11 @@ def _own_fault(photo: Measured, options: LogOptions) -> str | None:
     return None
 
 
-def _loss_is_placed(photo: Measured) -> bool:
+def _loss_is_placed(photo: Photo) -> bool:
     return bool(photo.correction and photo.correction.losses)
 
 
-def _settle_copies(copies: list[Measured], found: Screening) -> None:
+def _settle_copies(copies: list[Photo], found: Screening) -> None:
     """One picture under one set of depths is one box. Under two, nothing tells which is right."""
     claims = grouped((photo for photo in copies if photo.has_depths), _box_key)
     if len(copies) == 1 or not claims:
@@ -110,20 +107,20 @@ def _settle_copies(copies: list[Measured], found: Screening) -> None:
     found.same_as.update((copy, firsts[0]) for copy in copies if not copy.has_depths)
 
 
-def _box_key(photo: Measured) -> Hashable:
+def _box_key(photo: Photo) -> Hashable:
     if photo.has_depths:
-        return hole_key(photo.place.hole), round(photo.from_m, 2), round(photo.to_m, 2)
-    return without_state(str(photo.shot.path))
+        return hole_key(photo.place.hole), round(photo.top_m, 2), round(photo.base_m, 2)
+    return without_state(str(photo.path))
 
 
-def _settle_twins(box: list[Measured], found: Screening) -> None:
+def _settle_twins(box: list[Photo], found: Screening) -> None:
     """Of a wet and a dry photo, count the one that fits, then the one reviewed, then the dry one."""
     states = Counter(photo.place.state for photo in box)
     alone = [photo for photo in box if states[photo.place.state] == 1]
     if not alone or (not box[0].has_depths and len(alone) < len(box)):
         return
 
-    def rank(photo: Measured) -> tuple[bool, bool, bool, int]:
+    def rank(photo: Photo) -> tuple[bool, bool, bool, int]:
         state = PREFERRED.index(photo.place.state)
         return photo in found.faults, not photo.reviewed_by, not photo.correction, state
 

@@ -1,33 +1,56 @@
 """Reading orders other than top row first, left to right."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from lithoscope.drillcore.records.options import Corner
 from lithoscope.drillcore.records.tray import Break, Row, Tray
 
 
 def in_reading_order(tray: Tray, start: Corner, snake: bool) -> Tray:
-    """A tray read from the top left, read from `start` instead. A snake turns back at each row's end."""
+    """A tray read from the top left, read from `start` instead. A snake turns back at each row's end.
+
+    Of boxes that stand end to end, the one at that corner comes first, and each starts from its own.
+    """
     if not tray.rows or (start == "top-left" and not snake):
         return tray
     across, down = (sum(abs(row.end[axis] - row.start[axis]) for row in tray.rows) for axis in (0, 1))
     from_bottom, from_right = start.startswith("bottom"), start.endswith("right")
     last_first, backwards = (from_bottom, from_right) if across >= down else (from_right, from_bottom)
-    rows = tray.rows[::-1] if last_first else tray.rows
-    turned = (backwards != (snake and index % 2 == 1) for index in range(len(rows)))
-    return replace(tray, rows=tuple(reversed_row(r) if t else r for r, t in zip(rows, turned, strict=True)))
+    rows = (
+        reversed_row(row) if backwards != (snake and index % 2 == 1) else row
+        for box in _boxes(tray.rows)[:: -1 if backwards else 1]
+        for index, row in enumerate(box[:: -1 if last_first else 1])
+    )
+    return replace(tray, rows=tuple(rows))
+
+
+def _boxes(rows: Sequence[Row]) -> list[list[Row]]:
+    """A row that lies beyond the ends of all those before it starts the next box."""
+    boxes = [[rows[0]]]
+    for row in rows[1:]:
+        if all(other.position_of(row.point_at(0.5)) > 1 for other in boxes[-1]):
+            boxes.append([])
+        boxes[-1].append(row)
+    return boxes
 
 
 def reversed_row(row: Row) -> Row:
-    """The same row, read from its other end."""
+    """The same row, read from its other end. A contact's origin passes to the piece that is now below it."""
+    solids = [span for span in row.spans if span.kind == "solid"]
+    origins = {above: below.origin for above, below in pairwise(solids)}
+    spans = (replace(s, start=1 - s.end, end=1 - s.start, origin=origins.get(s)) for s in reversed(row.spans))
     return replace(
         row,
         start=row.end,
         end=row.start,
-        spans=tuple(replace(span, start=1 - span.end, end=1 - span.start) for span in reversed(row.spans)),
+        spans=tuple(spans),
         breaks=tuple(map(_reversed_break, reversed(row.breaks))),
         doubts=tuple(map(_reversed_break, reversed(row.doubts))),
         open_ends=(row.open_ends[1], row.open_ends[0]),
+        markers=tuple(replace(m, at=1 - m.at, across=-m.across) for m in reversed(row.markers)),
+        crosses=tuple(replace(cross, at=1 - cross.at) for cross in reversed(row.crosses)),
     )
 
 

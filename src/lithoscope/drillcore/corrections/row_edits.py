@@ -2,10 +2,13 @@
 
 import math
 from dataclasses import replace
+from typing import TypeVar
 
 from lithoscope.drillcore.corrections.order import reversed_row
 from lithoscope.drillcore.corrections.span_edits import clipped, rebuilt
-from lithoscope.drillcore.records.tray import Break, Point, Row, Tray
+from lithoscope.drillcore.records.tray import Break, Cross, Marker, Point, Row, Tray
+
+Placed = TypeVar("Placed", bound=Break | Marker | Cross)
 
 THINNEST_PX = 4
 
@@ -57,13 +60,15 @@ def move_row(tray: Tray, index: int, read: Row) -> Tray:
     def carried(at: float) -> float:
         return start + at * (end - start)
 
-    def merged(olds: tuple[Break, ...], news: tuple[Break, ...]) -> tuple[Break, ...]:
+    def merged(olds: tuple[Placed, ...], news: tuple[Placed, ...]) -> tuple[Placed, ...]:
         beyond = [new for new in news if not start <= new.at <= end]
-        return tuple(sorted([*(replace(b, at=carried(b.at)) for b in olds), *beyond], key=lambda b: b.at))
+        moved = (replace(each, at=carried(each.at)) for each in olds if 0 <= carried(each.at) <= 1)
+        return tuple(sorted([*moved, *beyond], key=lambda each: each.at))
 
     kept = [replace(span, start=carried(span.start), end=carried(span.end)) for span in old.spans]
     spans = [*clipped(read.spans, 0, start), *clipped(kept, 0, 1), *clipped(read.spans, end, 1)]
-    row = replace(read, doubts=merged(old.doubts, read.doubts))
+    row = replace(read, doubts=merged(old.doubts, read.doubts), markers=merged(old.markers, read.markers))
+    row = replace(row, crosses=merged(old.crosses, read.crosses))
     return replace_row(tray, index, rebuilt(row, spans, merged(old.breaks, read.breaks)))
 
 

@@ -1,10 +1,10 @@
 """Edits along one row. Each gives a new row, or raises `ValueError` in words meant for the user."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from lithoscope.drillcore.records.tray import Break, Kind, Origin, Row, Span
+from lithoscope.drillcore.records.tray import Break, Kind, Marker, Origin, Row, Span
 
 SHORTEST = 0.002  # of the row: 2 mm in a metre
 SAME_JOINT_DIAMETERS = 0.25
@@ -15,9 +15,11 @@ def add_break(row: Row, at: float, origin: Origin = "natural") -> Row:
     if not any(_inside(span, at) for span in row.spans):
         raise ValueError("A break goes inside a solid piece")
     doubt = next((doubt for doubt in row.doubts if _same_joint(row, doubt.at, at)), Break(at))
-    added = replace(doubt, at=at, origin=origin, confidence=1.0)
+    added = replace(doubt, at=at, confidence=1.0)
     row = replace(row, doubts=tuple(other for other in row.doubts if other != doubt))
-    return rebuilt(row, [*clipped(row.spans, 0, at), *clipped(row.spans, at, 1)], [*row.breaks, added])
+    below, *rest = clipped(row.spans, at, 1)
+    spans = [*clipped(row.spans, 0, at), replace(below, origin=origin), *rest]
+    return rebuilt(row, spans, [*row.breaks, added])
 
 
 def delete_break(row: Row, index: int) -> Row:
@@ -25,15 +27,12 @@ def delete_break(row: Row, index: int) -> Row:
     return rebuilt(row, row.spans, row.breaks[:index] + row.breaks[index + 1 :])
 
 
-def set_origin(row: Row, index: int, origin: Origin) -> Row:
-    breaks = list(row.breaks)
-    breaks[index] = replace(breaks[index], origin=origin, confidence=1.0)
-    return replace(row, breaks=tuple(breaks))
-
-
-def confirm_marks(row: Row) -> Row:
-    """Take each break that the logger marked with an X as mechanical."""
-    return replace(row, breaks=tuple(replace(b, origin="mechanical") if b.marked else b for b in row.breaks))
+def set_origin(row: Row, indices: Collection[int], origin: Origin | None) -> Row:
+    """Of the contact at the top of each of these spans. None leaves it to the log again."""
+    if any(row.spans[index].kind != "solid" for index in indices):
+        raise ValueError("A contact lies at the top of a solid piece")
+    spans = (replace(span, origin=origin) if i in indices else span for i, span in enumerate(row.spans))
+    return replace(row, spans=tuple(spans))
 
 
 def dismiss_doubt(row: Row, index: int) -> Row:
@@ -50,7 +49,7 @@ def move_edge(row: Row, index: int, to: float) -> Row:
     shift = min(max(0, most), max(min(0, least), to - (upper + lower) / 2))
     breaks = list(row.breaks)
     if above and below and (parting := _between(above[-1], below[0], breaks)):
-        moved = parting if _same_joint(row, 0, shift) else Break(0, origin=parting.origin)
+        moved = parting if _same_joint(row, 0, shift) else Break(0)
         breaks[breaks.index(parting)] = replace(moved, at=(upper + lower) / 2 + shift, confidence=1.0)
     if above:
         above[-1] = replace(above[-1], end=upper + shift)
@@ -67,7 +66,9 @@ def set_kind(row: Row, start: float, end: float, kind: Kind) -> Row:
     breaks = [parting for parting in row.breaks if not start < parting.at < end]
     cuts = [edge for edge in (start, end) if not any(_inside(span, edge) for span in row.spans)]
     breaks += [Break(edge) for edge in cuts if kind == "solid"]
-    spans = [*clipped(row.spans, 0, start), Span(start, end, kind), *clipped(row.spans, end, 1)]
+    origin = next((span.origin for span in row.spans if span.start == start and span.kind == kind), None)
+    painted = Span(start, end, kind, origin=origin)
+    spans = [*clipped(row.spans, 0, start), painted, *clipped(row.spans, end, 1)]
     return rebuilt(row, spans, breaks)
 
 
@@ -79,14 +80,20 @@ def set_sound(row: Row, start: float, end: float, sound: bool) -> Row:
     return replace(row, spans=tuple(replace(s, sound=sound) if s in touched else s for s in row.spans))
 
 
-def set_block_depth(row: Row, index: int, depth_m: float | None) -> Row:
-    spans = list(row.spans)
-    if spans[index].kind != "block":
-        raise ValueError("Only a block takes a depth")
+def tie_depth(row: Row, at: float, depth_m: float | None) -> Row:
+    """Give a depth to the marker or block at a position, or else to a new mark there. None takes it off."""
     if depth_m is not None and not 0 <= depth_m < math.inf:
         raise ValueError("A depth is 0 or more")
-    spans[index] = replace(spans[index], depth_m=depth_m)
-    return replace(row, spans=tuple(spans))
+    block = next((span for span in row.spans if span.kind == "block" and span.start <= at <= span.end), None)
+    near = (
+        m for m in row.markers if _same_joint(row, m.at, at) or (block and block.start <= m.at <= block.end)
+    )
+    fresh = Marker((block.start + block.end) / 2) if block else Marker(at, "mark")
+    marker = min(near, key=lambda marker: abs(marker.at - at), default=fresh)
+    markers = [other for other in row.markers if other != marker]
+    if depth_m is not None or marker.box_px:
+        markers.append(replace(marker, depth_m=depth_m))
+    return replace(row, markers=tuple(sorted(markers, key=lambda marker: marker.at)))
 
 
 def between_spans(row: Row, at: float) -> float:
@@ -96,7 +103,12 @@ def between_spans(row: Row, at: float) -> float:
 
 
 def clipped(spans: Iterable[Span], start: float, end: float) -> list[Span]:
-    parts = (replace(span, start=max(start, span.start), end=min(end, span.end)) for span in spans)
+    parts = (
+        replace(
+            s, start=max(start, s.start), end=min(end, s.end), origin=None if s.start < start else s.origin
+        )
+        for s in spans
+    )
     return [part for part in parts if part.start < part.end]
 
 

@@ -11,9 +11,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from lithoscope.drillcore.records.drilling import Beta, Station
-from lithoscope.drillcore.records.log import Fracture
-from lithoscope.drillcore.records.options import ReferenceLine
+from lithoscope.drillcore.records.column import Column
+from lithoscope.drillcore.records.drilling import Beta, Drilling, Station
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.log import Contact
+from lithoscope.drillcore.records.options import LogOptions, ReferenceLine
+from lithoscope.errors import Problem
 
 BETA_REACH_M = 0.05
 # A vertical hole has no bottom side for a reference line to mark.
@@ -52,8 +55,28 @@ def hole_direction(survey: Sequence[Station], depth_m: float) -> tuple[float, fl
     return math.degrees(math.atan2(east, north)) % 360, math.degrees(math.atan2(-up, math.hypot(east, north)))
 
 
+def with_dips(column: Column, drilling: Drilling, options: LogOptions) -> Column:
+    """The step that gives the logger's betas to the column's fractures."""
+    key, line = hole_key(column.hole), options.reference_line
+    if not (column.has_depths and line and key in drilling.betas):
+        return column
+    betas = [beta for beta in drilling.betas[key] if column.top_m <= beta.depth_m < column.base_m]
+    pieces = list(column.pieces)
+    fractures = {
+        index: replace(found, depth_m=piece.from_m)
+        for index, piece in enumerate(pieces)
+        if (found := piece.contact) and found.origin and found.origin_from != "box"
+    }
+    unused = orient(oriented := list(fractures.values()), betas, drilling.survey.get(key, ()), line)
+    for index, contact in zip(fractures, oriented, strict=True):
+        pieces[index] = replace(pieces[index], contact=contact)
+    causes = (f"{column.hole} at {options.show(beta.depth_m)} has no dip: {why}." for beta, why in unused)
+    problems = (Problem(drilling.files["betas"], cause) for cause in causes)
+    return replace(column, pieces=tuple(pieces), problems=(*column.problems, *problems))
+
+
 def orient(
-    fractures: list[Fracture], betas: Sequence[Beta], survey: Sequence[Station], line: ReferenceLine
+    fractures: list[Contact], betas: Sequence[Beta], survey: Sequence[Station], line: ReferenceLine
 ) -> list[tuple[Beta, str]]:
     """Give each beta to the nearest of `fractures`, in place, and return those that gave no dip, with why."""
     depths = [fracture.depth_m or 0 for fracture in fractures]
@@ -72,8 +95,8 @@ def orient(
 
 
 def _oriented(
-    found: Fracture, beta: Beta, survey: Sequence[Station], line: ReferenceLine
-) -> tuple[Fracture, str]:
+    found: Contact, beta: Beta, survey: Sequence[Station], line: ReferenceLine
+) -> tuple[Contact, str]:
     found = replace(found, beta_deg=beta.beta_deg)
     if beta.alpha_deg is not None:
         found = replace(found, alpha_deg=beta.alpha_deg, alpha_sd_deg=None)

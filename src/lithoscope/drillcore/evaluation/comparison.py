@@ -1,12 +1,27 @@
 """A log from photos beside a person's log of the same core."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
+from lithoscope.drillcore.pipeline import log_of, prepare, settle
+from lithoscope.drillcore.records.correction import Correction
+from lithoscope.drillcore.records.drilling import Drilling, Run
+from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import Interval
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import Photo
 
 INDICES = {"rqd": "RQD", "tcr": "TCR", "scr": "SCR", "fractures_per_m": "Fractures per metre"}
+
+
+@dataclass(frozen=True)
+class HandLog:
+    """A person's intervals, from the file of this name."""
+
+    name: str
+    intervals: tuple[Interval, ...]
 
 
 @dataclass(frozen=True)
@@ -31,6 +46,48 @@ class Agreement:
     error: float
     bias: float
     worst: float
+
+
+def pairs_of(
+    hand: HandLog,
+    photos: Sequence[Photo],
+    corrections: Mapping[str, Correction],
+    drilling: Drilling,
+    options: LogOptions,
+) -> tuple[Pair, ...]:
+    """The photos' indices over the hand log's own intervals."""
+    prepared = [prepare(photo, corrections.get(photo.digest), options) for photo in photos]
+    settled, _ = settle(prepared, drilling, options)
+    log = log_of(settled, _cut_as(hand, settled, drilling, options), replace(options, per="table"))
+    whole = [found for found in log.intervals if found.basis == "table" and not found.partial]
+    # One end may have been trimmed by rounding, so an interval is found by either.
+    tops, bases = ({(hole_key(i.hole), getattr(i, end)): i for i in whole} for end in ("from_m", "to_m"))
+    return tuple(
+        Pair(
+            line, tops.get((hole_key(line.hole), line.from_m)) or bases.get((hole_key(line.hole), line.to_m))
+        )
+        for line in hand.intervals
+    )
+
+
+def _cut_as(hand: HandLog, photos: Sequence[Photo], drilling: Drilling, options: LogOptions) -> Drilling:
+    """Where the log has neither runs nor these intervals, they are its runs, so markers place the loss."""
+    lines = defaultdict(list)
+    for line in hand.intervals:
+        lines[hole_key(line.hole)].append(Run(line.from_m or 0, line.to_m or 0))
+    cuts = {hole: tuple(runs) for hole, runs in lines.items()}
+    logged = {(hole_key(p.hole), Run(p.top_m, p.base_m)) for p in photos if p.has_depths}
+    logged |= {(hole, run) for hole, runs in drilling.intervals.items() for run in runs}
+
+    def is_logged(hole: str, run: Run) -> bool:
+        steps = (end_m / options.every_m for end_m in (run.from_m, run.to_m))
+        return (hole, run) in logged or (
+            options.per == "length" and all(abs(s - round(s)) < 1e-3 for s in steps)
+        )
+
+    others = {hole: runs for hole, runs in cuts.items() if not all(is_logged(hole, run) for run in runs)}
+    runs = others | {hole: runs for hole, runs in drilling.runs.items() if runs}
+    return replace(drilling, runs=runs, intervals=cuts)
 
 
 def agreements_of(pairs: Sequence[Pair]) -> tuple[Agreement, ...]:

@@ -1,8 +1,9 @@
 """The indices of an interval, and their classes and ratings."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from lithoscope.drillcore.indices.tally import Tally
 from lithoscope.drillcore.records.log import Interval
 
 # A value on a limit belongs to the higher class.
@@ -13,19 +14,6 @@ SPACING_LIMITS_MM = (20, 60, 200, 600, 2000)
 SPACING_CLASSES = ("extremely close", "very close", "close", "medium", "wide", "very wide")
 RMR_SPACING = (5, 5, 8, 10, 15, 20)
 LEAST_ROCK_M = 0.001
-
-
-@dataclass(slots=True)
-class Tally:
-    """The lengths and fractures in an interval. `rubble_ends` counts ends of solid core against rubble."""
-
-    solid_m: float = 0
-    rubble_m: float = 0
-    sound_m: float = 0
-    low_m: float = 0
-    high_m: float = 0
-    fractures: int = 0
-    rubble_ends: int = 0
 
 
 def rqd_rating(rqd: float) -> tuple[str, int]:
@@ -67,6 +55,7 @@ def with_indices(interval: Interval, tally: Tally) -> Interval:
         drilled_m = interval.to_m - interval.from_m
         lengths = {"tcr": rock_m, "scr": tally.solid_m, "rqd": tally.sound_m}
         lengths |= {"rqd_low": tally.low_m, "rqd_high": tally.high_m}
+        lengths |= {"tcr_low": max(0, rock_m - tally.may_lack_m), "tcr_high": rock_m + tally.may_gain_m}
         found |= {index: _percent(length_m, drilled_m) for index, length_m in lengths.items()}
         found["loss_m"] = max(0.0, round(drilled_m - rock_m, 6))
         found["rqd_class"], found["rmr_rqd"] = rqd_rating(found["rqd"])

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lithoscope.drillcore.reading.crosses import has_x_marks
 from lithoscope.drillcore.reading.joint_geometry import measure_joint
+from lithoscope.drillcore.reading.likeness import thumbnail_of
 from lithoscope.drillcore.reading.networks import WINDOW_PX, CoreNetworks, networks_of
 from lithoscope.drillcore.reading.profile import RUBBLE, SOLID, STEP_PX, Profile, divide
 from lithoscope.drillcore.reading.roughness import ROUGHNESS_MIN_DIAMETER_PX
@@ -16,6 +16,7 @@ from lithoscope.drillcore.reading.rows import FoundRow, find_rows
 from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX, StripFrame, brightened
 from lithoscope.drillcore.reading.traces import follow_joints
 from lithoscope.drillcore.reading.vetting import holds_rock, surely_core
+from lithoscope.drillcore.records.reading import Reading
 from lithoscope.drillcore.records.tray import Break, Point, Row, Tray
 from lithoscope.errors import InputError
 from lithoscope.images import Pixels, Raster, image_size, resized
@@ -36,12 +37,6 @@ TRACE_RADIUS_PX = 36
 
 
 @dataclass(frozen=True)
-class Reading:
-    tray: Tray
-    preview: Pixels
-
-
-@dataclass(frozen=True)
 class RowReading:
     """A row that was read, with the chances of a joint at each pixel of its strip and of rock along it."""
 
@@ -57,8 +52,8 @@ def prepare(model: Model) -> None:
     networks_of(model)
 
 
-def read_tray(path: Path, model: Model) -> Reading:
-    """A photo that shows no core gives a tray with no rows."""
+def read_photo(path: Path, model: Model) -> tuple[Reading, Pixels]:
+    """With a small copy of the photo. One that shows no core gives a tray with no rows."""
     networks, size_px = networks_of(model), image_size(path)
     photo = Raster.decode(path, math.sqrt(FIRST_DECODE_PIXELS / math.prod(size_px)))
     rows = find_rows(photo.pixels, photo.scale, networks.finder)
@@ -67,7 +62,7 @@ def read_tray(path: Path, model: Model) -> Reading:
     measured = tuple(_measured(photo, reading) for reading in read_rows(photo, rows, networks))
     sides = photo.pixels.shape[:2]
     preview = resized(photo.pixels, min(1, max(PREVIEW_PX / max(sides), THINNEST_PREVIEW_PX / min(sides))))
-    return Reading(Tray(size_px, measured), preview)
+    return Reading(Tray(size_px, measured), thumbnail_of(preview)), preview
 
 
 def read_row(path: Path, row: Row, model: Model) -> Row:
@@ -122,13 +117,11 @@ def _read_row(photo: Raster, row: Row, networks: CoreNetworks, trim: bool) -> Ro
 
 
 def _measured(photo: Raster, reading: RowReading) -> Row:
-    """The row, with each joint's shape and X marks."""
+    """The row, with each joint's shape."""
     row = reading.row
 
     def measure(joint: Break) -> Break:
-        column = reading.frame.to_strip(row.point_at(joint.at))[0]
-        shape = measure_joint(photo.pixels, photo.scale, row, joint.trace)
-        return replace(joint, shape=shape, marked=has_x_marks(reading.strip, column))
+        return replace(joint, shape=measure_joint(photo.pixels, photo.scale, row, joint.trace))
 
     return replace(row, breaks=tuple(map(measure, row.breaks)), doubts=tuple(map(measure, row.doubts)))
 

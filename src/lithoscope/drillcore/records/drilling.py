@@ -49,6 +49,12 @@ class Drilling:
     files: dict[str, str] = field(default_factory=dict)
 
 
+def ends_of(runs: Sequence[Run]) -> list[float]:
+    """Where markers should be. Where nothing came up, those of two runs stand together as one."""
+    ends = {depth_m for run in runs for depth_m in (run.from_m, run.to_m)}
+    return sorted(ends - {run.from_m for run in runs if run.lost_whole})
+
+
 def runs_between(runs: Sequence[Run], from_m: float, to_m: float) -> Sequence[Run]:
     first = bisect_right(runs, from_m + 1e-6, key=lambda run: run.to_m)
     return runs[first : bisect_left(runs, to_m - 1e-6, key=lambda run: run.from_m)]

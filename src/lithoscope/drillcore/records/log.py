@@ -1,67 +1,34 @@
-"""A finished log. Depths are metres along the hole, indices are percentages, and None is not measured."""
+"""A finished log. Depths are metres along the hole, indices are percentages, and None is not measured.
 
-from dataclasses import dataclass
-from pathlib import Path
+A record's fields are the columns of its table, but for those that its `repr` leaves out.
+"""
+
+from dataclasses import dataclass, field
 from typing import Literal
 
-from lithoscope.drillcore.records.tray import Kind, Origin, Point, Tray
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.tray import Kind, MarkerKind, Origin, Point, Span
 from lithoscope.errors import Problem
 
+ContactKind = Literal["break", "gap", "block", "row end", "tray end"]
+OriginFrom = Literal["default", "box", "x mark", "calibration", "review"]
+TieSource = Literal["photo", "runs", "writing", "review"]
+
 
 @dataclass(frozen=True)
-class Photo:
-    """A photo that was read. `name` is unique in its log, and `digest` identifies its content.
+class Contact:
+    """Where solid core meets the next solid core down the hole. It lies at the top of the lower piece.
 
-    `tray` includes the user's corrections. `preview` is a small JPEG copy. `counted` is false for a photo
-    that was measured but on which no interval rests. `doubt` ranks the photos that most need a look,
-    and `doubts` gives the reasons. `same_as` names the photo that stands for this twin or copy.
+    `origin` is None where the photo's edge hides the contact. `marked` says that it seems to bear a logger's
+    Xs. The upper piece ends at `above_px`, which may be in another row or photo.
     """
 
-    name: str
-    path: Path
-    digest: str
-    preview: Path
-    hole: str
-    from_m: float | None
-    to_m: float | None
-    tray: Tray
-    mm_per_px: tuple[float, ...]
-    sound_share: float | None
-    counted: bool = True
-    doubt: float = 0.0
-    reviewed_by: str | None = None
-    doubts: tuple[str, ...] = ()
-    same_as: str | None = None
-
-
-@dataclass(frozen=True)
-class Piece:
-    """A physical piece or zone. Rows count from 1; `in_rqd` says that its length counts as sound.
-
-    `joined` says that only the box or a mechanical break parts it from the piece above.
-    """
-
-    hole: str
-    photo: str
-    row: int
-    kind: Kind
-    from_m: float | None
-    to_m: float | None
-    length_mm: float
-    top_px: Point
-    base_px: Point
-    in_rqd: bool
-    joined: bool = False
-
-
-@dataclass(frozen=True)
-class Fracture:
     hole: str
     photo: str
     row: int
     depth_m: float | None
     at_px: Point
-    origin: Origin
+    origin: Origin | None
     confidence: float
     marked: bool = False
     alpha_deg: float | None = None
@@ -71,6 +38,62 @@ class Fracture:
     beta_deg: float | None = None
     dip_deg: float | None = None
     dip_direction_deg: float | None = None
+    kind: ContactKind = "break"
+    origin_from: OriginFrom = "default"
+    above_photo: str = field(default="", repr=False)
+    above_row: int = field(default=0, repr=False)
+    above_px: Point = field(default=(0, 0), repr=False)
+    trace: tuple[Point, ...] = field(default=(), repr=False)
+    may_join: bool = field(default=False, repr=False)
+
+    @property
+    def sides(self) -> list[tuple[str, int, Point]]:
+        """The photo, row and point of each place where it shows. A break has only one."""
+        above = [] if self.kind == "break" else [(self.above_photo, self.above_row, self.above_px)]
+        return [*above, (self.photo, self.row, self.at_px)]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A span with its length and depths, or lost core. Rows count from 1.
+
+    `in_rqd` says that its length counts as sound, and `low` and `high` are the shares of it that would at
+    worst and at best. `joined` says that only a mechanical `contact` parts it from the piece above.
+    Nothing says that an `assumed` loss lies just here.
+    """
+
+    hole: str
+    photo: str
+    row: int
+    kind: Kind | Literal["loss"]
+    from_m: float | None
+    to_m: float | None
+    length_mm: float
+    top_px: Point
+    base_px: Point
+    in_rqd: bool = False
+    joined: bool = False
+    span: Span = field(default=Span(0, 0, "empty"), repr=False)
+    contact: Contact | None = field(default=None, repr=False)
+    low: float = field(default=0, repr=False)
+    high: float = field(default=0, repr=False)
+    assumed: bool = field(default=False, repr=False)
+
+
+@dataclass(frozen=True)
+class LoggedMarker:
+    """A marker, and the depth that it was given. `used` says that the core is tied to that depth."""
+
+    hole: str
+    photo: str
+    row: int
+    kind: MarkerKind
+    at_px: Point
+    text: str = ""
+    depth_m: float | None = None
+    depth_from: TieSource | None = None
+    used: bool = False
+    confidence: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -87,6 +110,7 @@ class Zone:
 class Interval:
     """`fracture_code` stands in for a frequency where the interval holds no solid core.
 
+    `tcr_low` and `tcr_high` differ where nothing says on which side of its ends core was lost.
     `basis` is what set its ends; `partial` says that only this part of it was photographed.
     """
 
@@ -114,6 +138,8 @@ class Interval:
     loss_m: float | None = None
     basis: Literal["run", "photo", "length", "table"] = "photo"
     partial: bool = False
+    tcr_low: float | None = None
+    tcr_high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -126,9 +152,10 @@ class CoreLog:
     photos: tuple[Photo, ...]
     intervals: tuple[Interval, ...]
     pieces: tuple[Piece, ...]
-    fractures: tuple[Fracture, ...]
+    fractures: tuple[Contact, ...]
     zones: tuple[Zone, ...]
     problems: tuple[Problem, ...]
-    model: str
-    conventions: tuple[str, ...]
+    model: str = ""
+    conventions: tuple[str, ...] = ()
     unit: Literal["m", "ft"] = "m"
+    markers: tuple[LoggedMarker, ...] = ()

@@ -37,6 +37,15 @@ class LogOptions:
     loss_at: LossAt = "base"
     reference_line: ReferenceLine | None = None
 
+    def show(self, *depths_m: float) -> str:
+        """A length, or a stretch of the hole, in the user's unit.
+
+        >>> LogOptions(1, units="ft").show(36.576, 39.7)
+        '120-130.25 ft'
+        """
+        shown = (f"{round(depth_m / METRES_IN[self.units], 2):.10g}" for depth_m in depths_m)
+        return f"{'-'.join(shown)} {self.units}"
+
     def __post_init__(self) -> None:
         if self.row_length_m is None and self.diameter_mm is None:
             raise UsageError(

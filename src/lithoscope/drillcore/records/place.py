@@ -1,11 +1,17 @@
 """A photo's hole, box and depths."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Source = Literal["review", "table", "name", "board", "runs", "markers"]
 
 
 @dataclass(frozen=True)
 class Place:
-    """Where a photo's core came from. `state` is wet or dry; `doubt` says why its depths cannot be used."""
+    """Where a photo's core came from. `state` is wet or dry; `doubt` says why its depths cannot be used.
+
+    `source` is what gave the depths.
+    """
 
     hole: str = ""
     from_m: float | None = None
@@ -14,3 +20,4 @@ class Place:
     state: str = ""
     doubt: str | None = None
     unit_named: bool = False
+    source: Source = "name"

@@ -22,14 +22,17 @@ ROCK: tuple[Kind, ...] = ("solid", "rubble")
 
 @dataclass(frozen=True)
 class Span:
-    """One piece of core, or one zone of another kind. Only a user sets `sound` and a block's `depth_m`."""
+    """One piece of core, or one zone of another kind.
+
+    Only a user sets `sound`, and `origin`, which is that of the contact at a solid piece's top.
+    """
 
     start: float
     end: float
     kind: Kind
     confidence: float = 1.0
     sound: bool = True
-    depth_m: float | None = None
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)
@@ -50,14 +53,12 @@ class JointShape:
 
 @dataclass(frozen=True)
 class Break:
-    """Where one solid piece ends and the next begins. `marked` is a logger's X seen on both sides."""
+    """Where one solid piece ends and the next begins."""
 
     at: float
     confidence: float = 1.0
-    origin: Origin = "natural"
     trace: tuple[Point, ...] = ()
     shape: JointShape = JointShape()
-    marked: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from lithoscope.drillcore.records.log import Photo, Piece
+from lithoscope.drillcore.records.log import Piece
+from lithoscope.drillcore.records.photo import Photo
 from lithoscope.errors import InputError, LithoscopeError
 from lithoscope.images import Pixels, read_image
 from lithoscope.reports.core.holes import Hole

@@ -14,6 +14,10 @@ MOST_LINES = 2000
 GRID, LABEL, HAND, RANGE = Paint(stroke=RULE, width=1), Font(11, MUTED, "middle"), "#c2571a", "#c5dae3"
 
 
+def comparison_files(pairs: Sequence[Pair], hand_log: str, model: str) -> list[tuple[str, str]]:
+    return [(TABLE, comparison_csv(pairs)), (PAGE, comparison_html(pairs, hand_log, model))]
+
+
 def comparison_csv(pairs: Sequence[Pair]) -> str:
     columns = [f"{index}_{part}" for index in INDICES for part in ("hand", "photo", "difference")]
 

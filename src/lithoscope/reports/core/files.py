@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 
 from lithoscope.drillcore.records.log import CoreLog, Interval
 from lithoscope.errors import UsageError
-from lithoscope.files import OutputFolder
 from lithoscope.reports.core.holes import holes_of
 from lithoscope.reports.core.report import PAGES, REPORT, report_pages
 from lithoscope.reports.core.tables import core_tables
@@ -14,44 +13,28 @@ from lithoscope.reports.exports.ags import ags_text
 from lithoscope.reports.exports.ascii_names import ascii_names, file_stems
 from lithoscope.reports.exports.las import las_text
 
-ALWAYS = ("intervals.csv", "pieces.csv", "fractures.csv", "problems.csv", REPORT)
+ALWAYS = ("intervals.csv", "pieces.csv", "fractures.csv", "markers.csv", "problems.csv", REPORT)
 EXPORTS = {"ags": ("log.ags",), "las": (), "pdf": ("log.pdf",)}
 # What else rests on the tables, and so goes out of date with them.
 SOMETIMES = re.compile(rf"log\.(ags|pdf)|comparison\.(csv|html)|[^/]+\.las|{PAGES}/\d+\.html")
 
 
 def file_names(exports: Collection[str] = ()) -> tuple[str, ...]:
-    """The names that `write_log` will use, as far as they are known before the holes are."""
+    """The names that `log_files` will use, as far as they are known before the holes are."""
     if unknown := sorted(set(exports) - set(EXPORTS)):
         raise UsageError(f"Cannot export {', '.join(unknown)}. Choose from {', '.join(EXPORTS)}.")
     return (*ALWAYS, *(name for export in exports for name in EXPORTS[export]))
 
 
-def exports_in(out: OutputFolder) -> tuple[str, ...]:
-    """The exports that OUT holds now, to write them again after a correction."""
-    suffixes = {name.rpartition(".")[2] for name in out.made()}
-    return tuple(export for export in EXPORTS if export in suffixes)
+def is_result(name: str) -> bool:
+    """Whether a log may have written a file of this name."""
+    return name in ALWAYS or bool(SOMETIMES.fullmatch(name))
 
 
-def write_log(
-    log: CoreLog,
-    out: OutputFolder,
-    exports: Collection[str] = (),
-    notice: str | None = None,
-    reference: Sequence[Interval] = (),
-) -> None:
-    """Write the tables, the report and `exports` in the place of all that an earlier log left.
-
-    `notice` is a line for the top of the report; `reference`, known values to show beside the measured.
-    """
-    out.check_free(*file_names(exports))
-    old = [name for name in out.made() if name in ALWAYS or SOMETIMES.fullmatch(name)]
-    out.write_set(_files(log, exports, notice, reference), old)
-
-
-def _files(
-    log: CoreLog, exports: Collection[str], notice: str | None, reference: Sequence[Interval]
+def log_files(
+    log: CoreLog, exports: Collection[str] = (), notice: str | None = None, reference: Sequence[Interval] = ()
 ) -> Iterator[tuple[str, bytes | str]]:
+    """`notice` is a line for the top of the report; `reference`, known values to show beside the measured."""
     holes = holes_of(log, reference)
     names = ascii_names(hole.name for hole in holes if "ags" in exports or "las" in exports)
     yield from core_tables(log).items()

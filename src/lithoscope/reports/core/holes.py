@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from lithoscope.drillcore.records.log import CoreLog, Fracture, Interval, Piece
+from lithoscope.drillcore.records.log import Contact, CoreLog, Interval, Piece
 from lithoscope.drillcore.records.tray import ROCK
 from lithoscope.files import natural_order
 from lithoscope.reports.page import number
@@ -55,7 +55,7 @@ class Hole:
     known: list[tuple[Reach, Interval]] = field(default_factory=list)
     pieces: list[tuple[Reach, Piece]] = field(default_factory=list)
     zones: list[tuple[Reach, str]] = field(default_factory=list)
-    fractures: list[tuple[Reach, Fracture]] = field(default_factory=list)
+    fractures: list[tuple[Reach, Contact]] = field(default_factory=list)
 
     @property
     def reach(self) -> Reach:

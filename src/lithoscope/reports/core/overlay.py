@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lithoscope.drillcore.records.log import Piece
-from lithoscope.drillcore.records.tray import Break, Row, Tray
+from lithoscope.drillcore.records.log import Contact, Piece
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.tray import Row
 from lithoscope.reports.core.drawing import INK, Drawing, Font, Paint, Point
 from lithoscope.reports.core.palette import MATERIALS, MECHANICAL, NATURAL, SUGGESTED, label_of, material_of
 
 WIDTH = 1000
 MOST_TRACE_POINTS = 12
+ORIGINS = {"natural": NATURAL, "mechanical": MECHANICAL, None: SUGGESTED}
 BANDS = {name: Paint(colour, INK, 0.8, layer=1) for name, (colour, _) in MATERIALS.items()}
 CHANNEL, ARROW = Paint(stroke="#ffffff", width=1, dash=4), Paint("#ffffff", INK, 1, layer=3)
 
@@ -43,14 +45,18 @@ class RowFrame:
         return [self.at(top_px, near), self.at(base_px, near), self.at(base_px, far), self.at(top_px, far)]
 
 
-def overlay(tray: Tray, pieces: Iterable[Piece]) -> Drawing:
+def overlay(photo: Photo, pieces: Iterable[Piece], contacts: Iterable[Contact]) -> Drawing:
+    """`contacts` are those with either side in the photo."""
+    tray = photo.tray
     scale = WIDTH / max(tray.size_px)
     drawing = Drawing(tray.size_px[0] * scale, tray.size_px[1] * scale)
     frames = [RowFrame.of(row, scale) for row in tray.rows]
     for number, frame in enumerate(frames, 1):
         _draw_row(drawing, frame, number)
-        for joint in frame.row.breaks:
-            _draw_break(drawing, frame, joint)
+    for contact in contacts:
+        for name, row, point_px in contact.sides:
+            if name == photo.name:
+                _draw_contact(drawing, frames[row - 1], contact, point_px)
     for piece in pieces:
         if piece.kind != "empty":
             _draw_piece(drawing, frames[piece.row - 1], piece)
@@ -72,16 +78,15 @@ def _draw_row(drawing: Drawing, frame: RowFrame, number: int) -> None:
     drawing.text(Font(size, anchor="middle", bold=True), *frame.at(row.start, 0, 1.1 * unit), str(number))
 
 
-def _draw_break(drawing: Drawing, frame: RowFrame, joint: Break) -> None:
-    centre_px = frame.row.point_at(joint.at)
-    if len(trace := joint.trace) > 1:
+def _draw_contact(drawing: Drawing, frame: RowFrame, contact: Contact, centre_px: Point) -> None:
+    """A break along its trace, and any other contact square across the end of each piece."""
+    if len(trace := contact.trace) > 1:
         kept = (*trace[: -1 : len(trace) // MOST_TRACE_POINTS + 1], trace[-1])
         points = [(x * frame.scale, y * frame.scale) for x, y in kept]
     else:
         points = [frame.at(centre_px, -0.5), frame.at(centre_px, 0.5)]
-    colour = NATURAL if joint.origin == "natural" else MECHANICAL
-    drawing.add(Paint(stroke=colour, width=2.2, layer=2), *points)
-    if joint.marked and joint.origin == "natural":
+    drawing.add(Paint(stroke=ORIGINS[contact.origin], width=2.2, layer=2), *points)
+    if contact.marked and contact.origin == "natural":
         drawing.diamond(Paint(SUGGESTED, MECHANICAL, 2.5, layer=3), *frame.at(centre_px), 7)
 
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from lithoscope.drillcore.records.log import CoreLog, Interval, Photo, Piece
+from lithoscope.drillcore.records.log import Contact, CoreLog, Interval, Piece
+from lithoscope.drillcore.records.photo import Photo
 from lithoscope.errors import LithoscopeError
 from lithoscope.reports.core import palette
 from lithoscope.reports.core.holes import Hole, Unit, review_status, title_of, totals_of
@@ -39,6 +40,7 @@ class Plate:
     page: str
     photo: Photo
     pieces: Sequence[Piece]
+    contacts: Sequence[Contact]
     intervals: Sequence[Interval]
     twins: Sequence[str]
 
@@ -53,7 +55,7 @@ class Plate:
             raise LithoscopeError(f"Cannot read {self.photo.preview}: {error.strerror}.") from error
 
     def overlay(self) -> Markup:
-        return overlay(self.photo.tray, self.pieces).svg()
+        return overlay(self.photo, self.pieces, self.contacts).svg()
 
 
 def report_pages(
@@ -101,6 +103,10 @@ def _plates(log: CoreLog) -> list[Plate]:
     intervals: dict[str, list[Interval]] = defaultdict(list)
     for piece in log.pieces:
         pieces[piece.photo].append(piece)
+    contacts: dict[str, list[Contact]] = defaultdict(list)
+    for contact in log.fractures:
+        for name in {contact.photo, contact.above_photo}:
+            contacts[name].append(contact)
     for interval in log.intervals:
         for name in interval.photos:
             intervals[name].append(interval)
@@ -114,6 +120,7 @@ def _plates(log: CoreLog) -> list[Plate]:
             f"{PAGES}/{index // PHOTOS_PER_PAGE + 1}.html" if len(shown) > MOST_PHOTOS_IN_REPORT else "",
             photo,
             pieces[photo.name],
+            contacts[photo.name],
             intervals[photo.name],
             twins[photo.name],
         )

@@ -1,10 +1,10 @@
-"""A log's three tables. Each starts with the hole, and intervals never overlap, as Leapfrog wants."""
+"""A log's tables. Each starts with the hole, and intervals never overlap, as Leapfrog wants."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
-from lithoscope.drillcore.records.log import CoreLog, Fracture, Interval, Piece
+from lithoscope.drillcore.records.log import Contact, CoreLog, Interval, LoggedMarker, Piece
 from lithoscope.reports.csv_files import csv_text
 from lithoscope.tables import METRES_IN
 
@@ -18,14 +18,15 @@ def core_tables(log: CoreLog) -> dict[str, str]:
     return {
         "intervals.csv": _table(Interval, log.intervals, log.unit),
         "pieces.csv": _table(Piece, log.pieces, log.unit),
-        "fractures.csv": _table(Fracture, log.fractures, log.unit),
+        "fractures.csv": _table(Contact, log.fractures, log.unit),
+        "markers.csv": _table(LoggedMarker, log.markers, log.unit),
     }
 
 
 def _table(kind: type, records: Sequence[object], unit: str) -> str:
     """One column for each field of the records, in order, with the list of photos last."""
     columns: dict[str, Iterable[Any]] = {}
-    for name in sorted((field.name for field in fields(kind)), key="photos".__eq__):
+    for name in sorted((field.name for field in fields(kind) if field.repr), key="photos".__eq__):
         values = [getattr(record, name) for record in records]
         if name in POINT_COLUMNS:
             for axis, column in enumerate(POINT_COLUMNS[name]):

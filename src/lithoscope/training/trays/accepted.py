@@ -2,23 +2,21 @@
 
 from pathlib import Path
 
+from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.evaluation.labels import TrayLabel
-from lithoscope.drillcore.records.log import Photo
+from lithoscope.drillcore.records.photo import Photo
 from lithoscope.errors import UsageError
 from lithoscope.files import sha256_of
 from lithoscope.inference.model import open_model
-from lithoscope.jobs.log_store import LogStore
+from lithoscope.jobs.log_store import photos_of, read_job
 from lithoscope.training.trays.site import SiteFit, fit_site, set_aside
 
 
 def train_trays(log: Path, out: Path, start: str | None, minutes: float | None, seed: int) -> SiteFit:
     """Fit `start`, or else the model that made the log, to the log's accepted trays."""
-    store = LogStore(log)
-    job = store.read_job()
-    photos = store.logbook(job).log(store.read_corrections()).photos
-    accepted = list(
-        {photo.digest: photo for photo in photos if photo.reviewed_by and photo.tray.rows}.values()
-    )
+    job = read_job(log)
+    photos = job.log(photos_of(log, job), read_corrections(log)).photos
+    accepted = list({photo.digest: photo for photo in photos if photo.accepted and photo.tray.rows}.values())
     for photo in accepted:
         if not photo.path.is_file() or not sha256_of(photo.path).startswith(photo.digest):
             raise UsageError(

@@ -1,4 +1,4 @@
-"""What a user changed on a photo: one JSON file for each, in a log's `corrections` folder.
+"""What a user changed on a photo.
 
 A correction belongs to a photo's content and is in its pixels, so it outlives names, folders and models.
 """
@@ -6,16 +6,8 @@ A correction belongs to a photo's content and is in its pixels, so it outlives n
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
-
-import msgspec
 
 from lithoscope.drillcore.records.tray import Point, Row, Tray
-from lithoscope.errors import UsageError
-from lithoscope.files import write_atomically
-
-FOLDER = "corrections"
-VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -59,6 +51,15 @@ class Change:
     what: str
 
 
+@dataclass(frozen=True)
+class Figures:
+    """An interval's numbers as they stood when a person accepted it."""
+
+    from_m: float | None
+    to_m: float | None
+    values: dict[str, float | None]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Correction:
     """`tray` replaces the model's reading whole, in reading order; None leaves the reading to the model.
@@ -66,11 +67,11 @@ class Correction:
     An accepted tray is always stored. `photo` is the name that the photo had, for people reading the file.
     """
 
-    version: int = VERSION
     digest: str
     photo: str
     revision: int = 0
     accepted_by: str | None = None
+    accepted_figures: tuple[Figures, ...] | None = None
     depths: Depths | None = None
     losses: tuple[CoreLoss, ...] = ()
     changes: tuple[Change, ...] = ()
@@ -87,11 +88,6 @@ class Correction:
         return self.accepted_by is not None
 
 
-@dataclass(frozen=True)
-class _Header:
-    version: int
-
-
 def check_row(row: Row) -> None:
     """Raise `ValueError` unless the row is what `Row` promises."""
     if not (row.length_px > 0 and row.diameter_px > 0):
@@ -102,31 +98,3 @@ def check_row(row: Row) -> None:
     joins = [(above, below) for above, below in pairwise(row.spans) if above.kind == below.kind == "solid"]
     if len(joins) != len(row.breaks):
         raise ValueError("Two solid spans in succession have one break between them")
-
-
-def read_corrections(folder: Path) -> dict[str, Correction]:
-    """The corrections in `OUT/corrections`, by their photos' digests. The folder need not exist."""
-    corrections = map(read_correction, sorted(folder.glob("[!.]*.json")))
-    return {correction.digest: correction for correction in corrections}
-
-
-def read_correction(path: Path) -> Correction:
-    try:
-        text = path.read_text("utf-8-sig")
-        if (version := msgspec.json.decode(text, type=_Header).version) != VERSION:
-            raise UsageError(f"{path} has format version {version}. This Lithoscope reads version {VERSION}.")
-        correction = msgspec.json.decode(text, type=Correction)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"{path} is damaged: {error}. Repair it, or move it out of its folder.") from error
-    if path != (expected := correction_path(path.parent, correction.digest)):
-        raise UsageError(f"{path} is a copy of a correction. Rename it to {expected.name}, or move it away.")
-    return correction
-
-
-def write_correction(folder: Path, correction: Correction) -> None:
-    content = msgspec.json.format(msgspec.json.encode(correction), indent=1)
-    write_atomically(correction_path(folder, correction.digest), content + b"\n")
-
-
-def correction_path(folder: Path, digest: str) -> Path:
-    return folder / f"{digest}.json"

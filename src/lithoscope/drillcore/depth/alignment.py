@@ -1,0 +1,107 @@
+"""Which depth each sign along the core stands for, weighed over all the ways that they could match.
+
+Between two signs, the rock either fills the depths or falls short by what was lost; it cannot overfill them.
+A sign may be false, and a run's end may have no sign.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lithoscope.drillcore.records.drilling import ROUNDING_M, Run, ends_of
+
+Values = NDArray[np.float64]
+
+# The share of runs that lose no core, of run ends whose marker is missed, and how many run ends a metre has.
+FULL_RUNS, MISSED_ENDS, ENDS_PER_M = 0.6, 0.15, 1.0
+USUAL_BULKING = 1.15
+# A length of rock is known to this many metres, and to these shares of its solid core and of its rubble.
+LENGTH_SD_M, SOLID_SD, RUBBLE_SD = 0.05, 0.03, 0.15
+# How many signs in a row may be passed over, and how many depths are followed up for each.
+MOST_PASSED, MOST_KEPT = 16, 12
+ANY_DEPTH = math.nan
+ANY_DEPTH_FIT = -4.0
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A marker or a box's end, below this much solid core and rubble.
+
+    `evidence` has the log-odds of each depth that it may stand for. Signs like it that stand for nothing
+    occur `false_per_m` times a metre; an `unlisted` share of them may end runs that the table lacks.
+    """
+
+    solid_m: float
+    rubble_m: float
+    evidence: dict[float, float]
+    false_per_m: float
+    unlisted: float = 0
+
+
+def align(signs: Sequence[Sign], runs: Sequence[Run]) -> list[tuple[float, float]]:
+    """Each sign's likeliest depth, with its chance. The first and the last stand for one of theirs."""
+    odds = _Odds(signs, runs)
+    depths, ahead = ([np.array([*side], float)] for side in (signs[0].evidence, signs[0].evidence.values()))
+    steps = []
+    for number, sign in enumerate(signs[1:], 1):
+        earlier = range(max(0, number - MOST_PASSED - 1), number)
+        sources = np.repeat(earlier, [len(depths[index]) for index in earlier])
+        own = np.array([*sign.evidence], float)
+        step = odds.of_step(sources, np.concatenate(depths[earlier.start :]), number, own)
+        step += [*sign.evidence.values()]
+        reached = np.logaddexp.reduce(np.concatenate(ahead[earlier.start :])[:, None] + step)
+        kept = np.argsort(-reached)[:MOST_KEPT]
+        depths.append(own[kept])
+        ahead.append(reached[kept])
+        steps.append((earlier, step[:, kept]))
+    behind = [*(np.full(len(each), -np.inf) for each in depths[:-1]), np.zeros(len(depths[-1]))]
+    for number, (earlier, step) in reversed(list(enumerate(steps, 1))):
+        onward, first = np.logaddexp.reduce(step + behind[number], axis=1), 0
+        for index in earlier:
+            behind[index] = np.logaddexp(behind[index], onward[first : (first := first + len(depths[index]))])
+    total = np.logaddexp.reduce(ahead[-1])
+    chances = (np.exp(a + b - total) for a, b in zip(ahead, behind, strict=True))
+    return [(float(d[c.argmax()]), float(c.max())) for d, c in zip(depths, chances, strict=True)]
+
+
+class _Odds:
+    """Running sums along the core and down the hole, from which any step's odds follow by subtraction."""
+
+    def __init__(self, signs: Sequence[Sign], runs: Sequence[Run]) -> None:
+        self.solid_m, self.rubble_m = np.array([(sign.solid_m, sign.rubble_m) for sign in signs]).T
+        rates = [(sign.false_per_m, sign.false_per_m + sign.unlisted * ENDS_PER_M) for sign in signs]
+        self.passed = np.cumsum(np.log(rates), axis=0)
+        self.ends_m = np.array(ends_of(runs))
+        self.knots_m = [depth_m for run in runs for depth_m in (run.from_m, run.to_m)] or [0.0]
+        self.listed_m = np.cumsum([each for run in runs for each in (0, run.to_m - run.from_m)] or [0])
+        self.lost_m = np.cumsum([each for run in runs for each in (0, run.loss_m)] or [0])
+
+    def of_step(self, sources: NDArray[np.intp], tops_m: Values, target: int, bases_m: Values) -> Values:
+        """The log-odds that the sign at `target` follows those at `sources`, at each pair of depths."""
+        sources, tops_m = sources[:, None], tops_m[:, None]
+
+        def within(sums: Values) -> Values:
+            return np.interp(bases_m, self.knots_m, sums) - np.interp(tops_m, self.knots_m, sums)
+
+        drilled_m = bases_m - tops_m
+        solid_m, rubble_m = (sums[target] - sums[sources] for sums in (self.solid_m, self.rubble_m))
+        odds = _fit(solid_m, rubble_m, drilled_m - within(self.lost_m))
+        missed = self.ends_m.searchsorted(bases_m - ROUNDING_M) - self.ends_m.searchsorted(
+            tops_m + ROUNDING_M
+        )
+        odds += math.log(MISSED_ENDS) * missed.clip(0) - 1e4 * (drilled_m < -ROUNDING_M)
+        listed = np.nan_to_num(within(self.listed_m) / drilled_m.clip(ROUNDING_M), nan=1)
+        in_runs, in_gaps = (sums[target - 1] - sums[sources] for sums in self.passed.T)
+        return np.where(np.isnan(drilled_m), ANY_DEPTH_FIT, odds) + listed * in_runs + (1 - listed) * in_gaps
+
+
+def _fit(solid_m: Values, rubble_m: Values, room_m: Values) -> Values:
+    """The log of how likely this much rock is, per metre. A small loss is likelier than a large one."""
+    rock_m, sd_m = solid_m + rubble_m / USUAL_BULKING, LENGTH_SD_M + SOLID_SD * solid_m + RUBBLE_SD * rubble_m
+    full = np.log(FULL_RUNS / (sd_m * math.sqrt(2 * math.pi))) - ((rock_m - room_m) / sd_m) ** 2 / 2
+    wide_m = np.maximum(room_m, 0.5)
+    lossy = np.log((1 - FULL_RUNS) * (0.3 + 1.4 * rock_m / wide_m) / wide_m)
+    return np.where(rock_m < room_m, np.maximum(full, lossy), full)

@@ -1,0 +1,128 @@
+"""The step that finds the points of known depth along a column: its markers, and the ends of its boxes."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from lithoscope.drillcore.depth.alignment import Sign, align
+from lithoscope.drillcore.depth.signs import RockSums, Sighting, sightings_in
+from lithoscope.drillcore.records.column import Column, Tie
+from lithoscope.drillcore.records.drilling import ROUNDING_M, ends_of, runs_between
+from lithoscope.drillcore.records.log import LoggedMarker
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import MOST_FILL, overfills
+from lithoscope.errors import Problem
+
+LIKELY = 0.5
+ROUGH_EDGES_PER_M = 0.15
+# A depth that is written on the core is this far out, at most, without meaning that core was lost.
+MARK_DOUBT_M = 0.06
+
+
+def tie(column: Column, options: LogOptions) -> Column:
+    sightings = list(sightings_in(column, options.units))
+    if not column.has_depths:
+        return replace(column, markers=_listed(sightings, {}))
+    sums, edges = RockSums(column.pieces), _edges(column)
+    found = _aligned(sightings, edges, column, sums)
+    firm = _firm(found, edges, column)
+    ties = _fitted(
+        [*(t for pair in pairwise(firm) for t in _with_edges(*pair, edges, column, sums)), firm[-1]], sums
+    )
+    problems = tuple(_overruled(sightings, found, ties, options))
+    return replace(column, ties=tuple(ties), markers=_listed(sightings, found), problems=problems)
+
+
+def _edges(column: Column) -> list[Tie]:
+    """The top of each photo, unless its markers gave it, and the base of the last."""
+    starts = {piece.photo: at for at, piece in reversed(list(enumerate(column.pieces)))}
+    photos = (p for p in column.photos if p.place.source not in ("runs", "markers") or p is column.photos[0])
+    tops = (Tie(starts[photo.name], photo.top_m, photo.top_m, "photo") for photo in photos)
+    return [*tops, Tie(len(column.pieces), column.base_m, column.base_m, "photo")]
+
+
+def _aligned(
+    sightings: Sequence[Sighting], edges: list[Tie], column: Column, sums: RockSums
+) -> dict[int, Tie]:
+    """The ties that markers more likely than not stand for, by the markers' numbers."""
+    marked = [((s.at, 1), number, sums.sign_of(s)) for number, s in enumerate(sightings) if s.depths]
+    if not marked:
+        return {}
+    places = [(edge.at, 2 if edge is edges[-1] else 0) for edge in edges]
+    signs = [Sign(*sums.between(0, edge.at), {edge.depth_m: 0}, ROUGH_EDGES_PER_M) for edge in edges]
+    ordered = sorted([*marked, *zip(places, [-1] * len(edges), signs, strict=True)], key=lambda each: each[0])
+    found = {}
+    for (_, number, _), (depth_m, chance) in zip(
+        ordered, align([e[2] for e in ordered], column.runs), strict=True
+    ):
+        if number >= 0 and chance > LIKELY:
+            seen = sightings[number]
+            found[number] = Tie(seen.at, depth_m - seen.below_m, depth_m, seen.depths[depth_m][1])
+    return found
+
+
+def _firm(found: dict[int, Tie], edges: list[Tie], column: Column) -> list[Tie]:
+    """The markers, and the ends of boxes at which runs end. A marker outranks a box's end at its depth."""
+    unmarked = {round(end, 2) for end in ends_of(column.runs)} - {round(t.given_m, 2) for t in found.values()}
+    ends = [edge for edge in edges[1:-1] if round(edge.depth_m, 2) in unmarked]
+    inner = sorted([*found.values(), *ends])
+    return [edges[0], *(each for each in inner if column.top_m < each.depth_m < column.base_m), edges[-1]]
+
+
+def _with_edges(top: Tie, base: Tie, edges: Sequence[Tie], column: Column, sums: RockSums) -> list[Tie]:
+    """The ends of boxes hold if the core fits. Within one run, they must squeeze no rock and part no loss."""
+
+    def fits(above: Tie, below: Tie) -> bool:
+        return not overfills(sums.between(above.at, below.at)[0], below.depth_m - above.depth_m)
+
+    inner = [edge for edge in edges[bisect_right(edges, top) : bisect_right(edges, base)] if edge != base]
+    ties = [top, *(edge for edge in inner if fits(top, edge) and fits(edge, base))]
+    from_m, to_m = top.given_m + ROUNDING_M, base.given_m - ROUNDING_M
+    if any(run.from_m <= from_m and to_m <= run.to_m for run in runs_between(column.runs, from_m, to_m)):
+        squeezed = any(
+            sum(sums.between(a.at, b.at)) > b.depth_m - a.depth_m for a, b in pairwise([*ties, base])
+        )
+        if squeezed or any(piece.kind == "loss" for piece in column.pieces[top.at : base.at]):
+            return [top]
+    return ties
+
+
+def _fitted(ties: list[Tie], sums: RockSums) -> list[Tie]:
+    """A marker lies only about where it belongs, so its depth gives way to the solid core beside it."""
+    for index in range(1, len(ties) - 1):
+        above, own = ties[index - 1 : index + 1]
+        solid_m, rubble_m = sums.between(above.at, own.at)
+        depth_m = max(own.depth_m, above.depth_m + solid_m / MOST_FILL)
+        full_m = above.depth_m + solid_m + rubble_m
+        if own.depth_m != own.given_m and own.source != "review" and abs(depth_m - full_m) < MARK_DOUBT_M:
+            depth_m = full_m
+        ties[index] = own._replace(depth_m=depth_m)
+    for index in range(len(ties) - 2, 0, -1):
+        own, below = ties[index : index + 2]
+        deepest_m = below.depth_m - sums.between(own.at, below.at)[0] / MOST_FILL
+        ties[index] = own._replace(depth_m=max(ties[0].depth_m, min(own.depth_m, deepest_m)))
+    return ties
+
+
+def _overruled(
+    sightings: Sequence[Sighting], found: dict[int, Tie], ties: Sequence[Tie], options: LogOptions
+) -> Iterator[Problem]:
+    laid_m = {(each.at, each.given_m): each.depth_m for each in ties}
+    for number, seen in enumerate(sightings):
+        for typed_m in (depth_m for depth_m, (_, source) in seen.depths.items() if source == "review"):
+            own = found.get(number)
+            if not own or abs(laid_m.get((own.at, typed_m), own.depth_m) - own.depth_m) > MARK_DOUBT_M:
+                cause = f"The core beside the depth {options.show(typed_m)}, set in review, does not fit it."
+                yield Problem(
+                    seen.marker.photo, f"{cause} Check that depth, the photo's depths and the scale."
+                )
+
+
+def _listed(sightings: Sequence[Sighting], found: dict[int, Tie]) -> tuple[LoggedMarker, ...]:
+    """A doubtful marker is listed only if it was tied."""
+    return tuple(
+        replace(seen.marker, depth_m=own.given_m, depth_from=own.source, used=True) if own else seen.marker
+        for number, seen in enumerate(sightings)
+        if (own := found.get(number)) or seen.marker.confidence >= LIKELY
+    )

@@ -1,0 +1,67 @@
+"""The step that ends an acceptance whose numbers have changed since."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from lithoscope.drillcore.indices.intervals import interval_of
+from lithoscope.drillcore.records.column import Column
+from lithoscope.drillcore.records.correction import Figures
+from lithoscope.drillcore.records.log import Interval
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import Photo
+
+NAMES = {
+    "rqd": "RQD",
+    "tcr": "TCR",
+    "scr": "SCR",
+    "sound_share": "sound share",
+    "fractures": "fracture count",
+}
+# Half the last figure that is printed.
+SAME = 0.05
+
+
+def figures_of(intervals: Iterable[Interval], photo: str) -> tuple[Figures, ...]:
+    """What a person vouches for in accepting a photo."""
+    own = (interval for interval in intervals if photo in interval.photos)
+    return tuple(Figures(i.from_m, i.to_m, {index: getattr(i, index) for index in NAMES}) for i in own)
+
+
+def with_acceptances_checked(column: Column, options: LogOptions) -> Column:
+    photos = (
+        replace(photo, reviewed_by=None).with_problems(
+            f"{change} since {photo.reviewed_by} accepted it. Look at it in review, and accept it again."
+        )
+        if (change := _change(photo, column, options))
+        else photo
+        for photo in column.photos
+    )
+    return replace(column, photos=tuple(photos))
+
+
+def _change(photo: Photo, column: Column, options: LogOptions) -> str | None:
+    """An interval in several photos is accepted once they all are, at the numbers that the last one saw."""
+    for then in () if photo.same_as else _figures(photo):
+        if (then.from_m is not None) != column.has_depths:
+            return "Its depths have changed"
+        now = interval_of(column, then.from_m, then.to_m)
+        if photo.name not in now.photos:
+            return "Its depths have changed"
+        others = [column.photo_named[name] for name in now.photos if name != photo.name]
+        seen = (
+            f for other in others for f in _figures(other) if (f.from_m, f.to_m) == (now.from_m, now.to_m)
+        )
+        if all(other.accepted for other in others) and all(_changed(each, now) for each in (then, *seen)):
+            index = _changed(then, now)[0]
+            where = "" if then.from_m is None else f" of {options.show(then.from_m, then.to_m or 0)}"
+            old, new = (f"{round(value or 0, 1):g}" for value in (then.values[index], getattr(now, index)))
+            return f"The {NAMES[index]}{where} has gone from {old} to {new}"
+    return None
+
+
+def _figures(photo: Photo) -> tuple[Figures, ...]:
+    return (photo.correction.accepted_figures or ()) if photo.correction and photo.accepted else ()
+
+
+def _changed(then: Figures, now: Interval) -> list[str]:
+    return [i for i in NAMES if abs((then.values.get(i) or 0) - (getattr(now, i) or 0)) > SAME]

@@ -1,0 +1,90 @@
+"""The step that gathers the columns of each hole into a log."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from lithoscope.drillcore.indices.conventions import conventions_of
+from lithoscope.drillcore.indices.doubts import with_doubts
+from lithoscope.drillcore.indices.intervals import intervals_of, lost_runs
+from lithoscope.drillcore.indices.ratings import LEAST_ROCK_M
+from lithoscope.drillcore.records.column import Column
+from lithoscope.drillcore.records.drilling import Drilling
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.log import CoreLog, Interval, Piece, Zone
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.errors import Problem
+
+# A run whose TCR may be out by more points than this is unsure.
+UNSURE_TCR = 10
+
+
+def sum_up(columns: Sequence[Column], drilling: Drilling, options: LogOptions) -> CoreLog:
+    photos, intervals, zones, problems = list[Photo](), list[Interval](), list[Zone](), list[Problem]()
+    for hole in (list(group) for _, group in groupby(columns, lambda column: hole_key(column.hole))):
+        lost = list(lost_runs(hole, drilling)) if options.per == "run" else []
+        own = [interval for column in hole for interval in intervals_of(column, drilling, options)]
+        intervals += sorted([*own, *lost], key=_downwards)
+        photos += sorted((photo for column in hole for photo in _photos(column, options)), key=_downwards)
+        zones += (zone for column in hole if column.has_depths for zone in _zones(column))
+        zones += (Zone(run.hole, run.from_m or 0, run.to_m or 0, "NR") for run in lost)
+        problems += (p for column in hole for p in column.problems if p.file not in column.photo_named)
+        problems += _unsure_runs(own, drilling)
+    # A twin's core is listed once.
+    listed = [column for column in columns if not column.photos[0].same_as]
+    pieces = [piece for column in listed for piece in _pieces(column)]
+    return CoreLog(
+        photos=tuple(photos),
+        intervals=tuple(intervals),
+        pieces=tuple(pieces),
+        fractures=tuple(piece.contact for piece in pieces if piece.contact),
+        zones=tuple(zones),
+        problems=(*problems, *(Problem(photo.name, cause) for photo in photos for cause in photo.problems)),
+        conventions=conventions_of(options, drilling),
+        unit=options.units,
+        markers=tuple(marker for column in listed for marker in column.markers),
+    )
+
+
+def _downwards(item: Photo | Interval) -> float:
+    return math.inf if item.from_m is None else item.from_m
+
+
+def _photos(column: Column, options: LogOptions) -> Iterator[Photo]:
+    pieces, problems = defaultdict(list), defaultdict(list)
+    for piece in column.pieces:
+        pieces[piece.photo].append(piece)
+    for problem in column.problems:
+        problems[problem.file].append(problem.problem)
+    return (with_doubts(p.with_problems(*problems[p.name]), pieces[p.name], options) for p in column.photos)
+
+
+def _pieces(column: Column) -> Iterator[Piece]:
+    """Those that lie in the trays, under one spelling of their hole. Blocks and gaps take up no depth."""
+    hole, has_depths = column.hole, column.has_depths
+    for piece in (piece for piece in column.pieces if piece.kind != "loss"):
+        from_m, to_m = (round(end or 0, 6) if has_depths else None for end in (piece.from_m, piece.to_m))
+        contact = piece.contact and replace(piece.contact, hole=hole, depth_m=from_m)
+        yield replace(piece, hole=hole, from_m=from_m, to_m=to_m, contact=contact)
+
+
+def _zones(column: Column) -> Iterator[Zone]:
+    for kind, group in groupby((p for p in column.pieces if p.to_m != p.from_m), lambda piece: piece.kind):
+        pieces = list(group)
+        from_m, to_m = round(pieces[0].from_m or 0, 6), round(pieces[-1].to_m or 0, 6)
+        if kind != "solid" and to_m - from_m >= LEAST_ROCK_M:
+            yield Zone(column.hole, from_m, to_m, "NR" if kind == "loss" else "NI")
+
+
+def _unsure_runs(intervals: Sequence[Interval], drilling: Drilling) -> Iterator[Problem]:
+    runs = [interval for interval in intervals if interval.basis == "run"]
+    if unsure := sum((run.tcr_high or 0) - (run.tcr_low or 0) > UNSURE_TCR for run in runs):
+        yield Problem(
+            drilling.files.get("runs", ""),
+            f"In {runs[0].hole}, {unsure} of {len(runs)} runs have an end near lost core that no marker "
+            "was matched to. The loss was shared among them, and tcr_low and tcr_high say how far TCR may be "
+            "out. Tie those depths in review.",
+        )

@@ -1,0 +1,129 @@
+"""Every place where solid core meets the next solid core, and what made it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lithoscope.drillcore.measuring.pieces import pieces_of
+from lithoscope.drillcore.measuring.scale import REACH, RowEnd, row_ends
+from lithoscope.drillcore.reading.roughness import jrc
+from lithoscope.drillcore.records.log import Contact, ContactKind, OriginFrom, Piece
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.tray import Break, JointShape, Origin, Row
+
+SURE_BREAK = 0.8
+SURE_CROSS = 0.5
+# An X is for the end of its piece that it is this many diameters from, unless it is far nearer the other.
+CROSS_REACH, CROSS_SHARE = 1.25, 0.65
+
+
+@dataclass(frozen=True)
+class _Side:
+    """A solid piece as one side of a contact: its top (0) or its base (1)."""
+
+    piece: Piece
+    photo: Photo
+    walls: tuple[RowEnd, RowEnd]
+    end: int
+
+    @property
+    def row(self) -> Row:
+        return self.photo.tray.rows[self.piece.row - 1]
+
+    @property
+    def at(self) -> float:
+        return self.piece.span.end if self.end else self.piece.span.start
+
+    def diameters_to(self, at: float) -> float:
+        diameter_px = self.row.diameter_px / (math.pi if self.photo.unwrapped else 1)
+        return abs(at - self.at) * self.row.length_px / diameter_px
+
+    @property
+    def stops_at(self) -> RowEnd:
+        return self.walls[self.end] if self.diameters_to(self.end) <= REACH else "short"
+
+    @property
+    def crossed(self) -> float:
+        """How sure the likeliest X on this side is."""
+        span = self.piece.span
+        return max(
+            (
+                cross.confidence
+                for cross in self.row.crosses
+                if span.start <= cross.at <= span.end and self.diameters_to(cross.at) <= CROSS_REACH
+                if abs(cross.at - self.at) <= CROSS_SHARE * (span.end - span.start)
+            ),
+            default=0,
+        )
+
+
+def with_contacts(photos: Sequence[Photo]) -> Iterator[Piece]:
+    """The pieces of consecutive photos. Solid core that follows solid core has the contact at its top."""
+    above, between = None, set[str]()
+    for photo in photos:
+        walls = row_ends(photo.tray) if photo.tray.rows else []
+        for piece in pieces_of(photo):
+            if piece.kind == "solid":
+                top, base = (_Side(piece, photo, walls[piece.row - 1], end) for end in (0, 1))
+                piece = replace(piece, contact=_contact(above, between, top)) if above else piece
+                above, between = base, set()
+            elif piece.kind == "rubble":
+                above = None
+            else:
+                between.add(piece.kind)
+            yield piece
+
+
+def _contact(above: _Side, between: set[str], below: _Side) -> Contact:
+    kind, piece, photo = _kind(above, between, below), below.piece, below.photo
+    joint = Break(below.at, min(above.piece.span.confidence, piece.span.confidence))
+    if kind == "break":
+        joint = min(below.row.breaks, key=lambda found: abs(found.at - (above.at + below.at) / 2))
+    # The ellipse is fitted to half a cylinder, which an unwrapped scan does not show.
+    shape = JointShape(gap_px=joint.shape.gap_px) if photo.unwrapped else joint.shape
+    mm_per_px, crossed = photo.mm_per_px[piece.row - 1], min(above.crossed, below.crossed)
+    at_ends = kind in ("row end", "tray end") and "loss" not in between
+    origin, origin_from = _origin(piece, crossed, {above.stops_at, below.stops_at} if at_ends else {"short"})
+    doubtful = not photo.accepted and (crossed > 0 or (kind == "break" and joint.confidence < SURE_BREAK))
+    return Contact(
+        piece.hole,
+        piece.photo,
+        piece.row,
+        None,
+        below.row.point_at(joint.at),
+        origin,
+        joint.confidence,
+        marked=crossed > 0,
+        alpha_deg=shape.alpha_deg,
+        alpha_sd_deg=shape.alpha_sd_deg,
+        gap_mm=None if shape.gap_px is None else shape.gap_px * mm_per_px,
+        jrc=jrc(shape, mm_per_px),
+        kind=kind,
+        origin_from=origin_from,
+        above_photo=above.photo.name,
+        above_row=above.piece.row,
+        above_px=above.piece.base_px,
+        trace=joint.trace,
+        may_join=origin == "mechanical" or (origin_from != "review" and (at_ends or doubtful)),
+    )
+
+
+def _kind(above: _Side, between: set[str], below: _Side) -> ContactKind:
+    if "block" in between:
+        return "block"
+    if above.photo is not below.photo:
+        return "tray end"
+    if above.piece.row != below.piece.row:
+        return "row end"
+    return "gap" if "empty" in between else "break"
+
+
+def _origin(below: Piece, crossed: float, stops: set[RowEnd]) -> tuple[Origin | None, OriginFrom]:
+    """The reviewer's word, then the logger's. Core that runs from wall to wall was cut to fit the box."""
+    if below.span.origin:
+        return below.span.origin, "review"
+    if crossed >= SURE_CROSS:
+        return "mechanical", "x mark"
+    if stops == {"wall"}:
+        return "mechanical", "box"
+    return "natural" if "short" in stops else None, "default"

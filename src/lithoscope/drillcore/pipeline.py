@@ -1,0 +1,60 @@
+"""From what was read in the photos to a log. No step here runs a network, so all are redone after an edit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from lithoscope.drillcore.checks.screening import check
+from lithoscope.drillcore.corrections.applying import correct
+from lithoscope.drillcore.depth.by_runs import place_by_runs
+from lithoscope.drillcore.depth.columns import columns_of
+from lithoscope.drillcore.depth.laying import lay
+from lithoscope.drillcore.depth.orientation import with_dips
+from lithoscope.drillcore.depth.ties import tie
+from lithoscope.drillcore.indices.acceptance import with_acceptances_checked
+from lithoscope.drillcore.indices.soundness import with_soundness
+from lithoscope.drillcore.indices.summing import sum_up
+from lithoscope.drillcore.measuring.lengths import measure
+from lithoscope.drillcore.placing.first_box import from_first_run
+from lithoscope.drillcore.records.correction import Correction
+from lithoscope.drillcore.records.drilling import Drilling
+from lithoscope.drillcore.records.log import CoreLog
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.errors import Problem
+
+
+def work_out(
+    photos: Sequence[Photo], corrections: Mapping[str, Correction], drilling: Drilling, options: LogOptions
+) -> CoreLog:
+    """`corrections` are by the photos' digests."""
+    photos = [prepare(photo, corrections.get(photo.digest), options) for photo in photos]
+    photos, problems = settle(photos, drilling, options)
+    log = log_of(photos, drilling, options)
+    return replace(log, problems=(*problems, *log.problems))
+
+
+def prepare(photo: Photo, correction: Correction | None, options: LogOptions) -> Photo:
+    """The steps that need one photo alone."""
+    photo = correct(photo, correction, options)
+    return measure(photo, options)
+
+
+def settle(
+    photos: Sequence[Photo], drilling: Drilling, options: LogOptions
+) -> tuple[list[Photo], list[Problem]]:
+    """The steps that need a whole hole: where each photo lies, and whether an interval may rest on it."""
+    photos = [from_first_run(photo, drilling) for photo in photos]
+    photos = check(photos, options)
+    return place_by_runs(photos, drilling, options)
+
+
+def log_of(photos: Sequence[Photo], drilling: Drilling, options: LogOptions) -> CoreLog:
+    """The steps that need a photo's neighbours."""
+    columns = []
+    for column in columns_of(photos, drilling):
+        column = tie(column, options)
+        column = lay(column, options)
+        column = with_dips(column, drilling, options)
+        column = with_soundness(column)
+        columns.append(with_acceptances_checked(column, options))
+    return sum_up(columns, drilling, options)

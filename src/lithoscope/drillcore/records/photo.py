@@ -1,0 +1,119 @@
+"""A photo of a job. Each step of the pipeline hands it on with more of it filled in."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lithoscope.drillcore.records.correction import Correction
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.place import Place
+from lithoscope.drillcore.records.tray import Tray
+from lithoscope.drillcore.records.writing import Writing
+
+# Solid core may be this much longer than its interval before the scale or a depth must be wrong.
+MOST_FILL = 1.05
+# Loose rock now and then takes this much more room in a tray than in the ground.
+HIGH_FILL = 1.25
+
+
+def overfills(solid_m: float, room_m: float) -> bool:
+    return solid_m > MOST_FILL * room_m + 1e-9
+
+
+@dataclass(frozen=True)
+class Photo:
+    """`name` is unique in its job, and `digest` identifies its file's content.
+
+    `picture` is the same for copies, even those that were saved again. `preview` is a small JPEG.
+    """
+
+    name: str
+    path: Path
+    digest: str
+    picture: str
+    preview: Path
+    place: Place
+    tray: Tray
+    writing: Writing = ()
+
+    # Corrected. `reviewed_by` is whose acceptance still holds.
+    correction: Correction | None = None
+    reviewed_by: str | None = None
+
+    # Measured. `width_mm` is the core's diameter at the photo's scale; `diameter_mm`, the one to report.
+    mm_per_px: tuple[float, ...] = ()
+    unwrapped: bool = False
+    solid_m: float = 0
+    rock_m: float = 0
+    channels_m: float = 0
+    width_mm: float = 0
+    diameter_mm: float | None = None
+
+    # Checked. No interval rests on a photo that is not `counted`. `same_as` stands for this twin or copy.
+    counted: bool = True
+    same_as: str | None = None
+    problems: tuple[str, ...] = ()
+
+    # Summed. `doubt` ranks the photos that most need a look, and `doubts` gives the reasons.
+    sound_share: float | None = None
+    doubt: float = 0
+    doubts: tuple[str, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @property
+    def hole(self) -> str:
+        return self.place.hole
+
+    @property
+    def from_m(self) -> float | None:
+        return self.place.from_m
+
+    @property
+    def to_m(self) -> float | None:
+        return self.place.to_m
+
+    @property
+    def has_depths(self) -> bool:
+        return self.place.from_m is not None
+
+    @property
+    def top_m(self) -> float:
+        """`from_m`, of a photo that is known to have depths."""
+        assert self.place.from_m is not None
+        return self.place.from_m
+
+    @property
+    def base_m(self) -> float:
+        assert self.place.to_m is not None
+        return self.place.to_m
+
+    @property
+    def length_m(self) -> float:
+        return self.base_m - self.top_m
+
+    @property
+    def fill(self) -> float:
+        """Its rock as it lies in the tray, over its drilled length."""
+        return self.rock_m / self.length_m
+
+    @property
+    def accepted(self) -> bool:
+        """Whether a person has settled what the photo shows, even if its numbers have changed since."""
+        return bool(self.correction and self.correction.accepted)
+
+    def with_problems(self, *problems: str) -> "Photo":
+        return replace(self, problems=(*self.problems, *problems)) if problems else self
+
+
+def grouped(photos: Iterable[Photo], key: Callable[[Photo], Hashable]) -> list[list[Photo]]:
+    groups = defaultdict(list)
+    for photo in photos:
+        groups[key(photo)].append(photo)
+    return list(groups.values())
+
+
+def holes_of(photos: Iterable[Photo]) -> list[list[Photo]]:
+    return grouped(photos, lambda photo: hole_key(photo.place.hole))

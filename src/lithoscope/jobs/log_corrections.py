@@ -1,0 +1,71 @@
+"""Keeping a log's corrections with their photos, and its acceptances with their numbers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from lithoscope.drillcore.corrections.following import carried_over
+from lithoscope.drillcore.corrections.stored import FOLDER, corrections_in, read_corrections
+from lithoscope.drillcore.indices.acceptance import figures_of
+from lithoscope.drillcore.reading.likeness import pictures_of
+from lithoscope.drillcore.records.correction import Correction
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.reading import Reading
+from lithoscope.errors import Problem
+from lithoscope.jobs.log_store import LogJob, photos_of, readings_in
+
+
+@dataclass
+class Followed:
+    """`moved` has the old digests of the corrections that have found their picture in another file."""
+
+    corrections: dict[str, Correction]
+    moved: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def follow_pictures(out: Path, readings: Mapping[str, Reading]) -> Followed:
+    """Store each correction for the file that now holds its picture. The caller deletes those that moved."""
+    found = Followed(read_corrections(out))
+    strays = [correction for digest, correction in found.corrections.items() if digest not in readings]
+    pictures = _pictures(out, strays, readings) if strays else {}
+    files = {pictures[digest]: digest for digest in readings} if strays else {}
+    for stray in strays:
+        digest = files.get(pictures.get(stray.digest, ""))
+        if digest and _is_continued(found.corrections.get(digest), stray):
+            found.corrections[digest] = carried_over(stray, digest, readings[digest].tray.size_px)
+            corrections_in(out).put(digest, found.corrections[digest])
+            found.moved.append(stray.digest)
+        else:
+            cause = f"Its corrections in {FOLDER}/{stray.digest}.json fit no photo here, and are not used."
+            found.problems.append(Problem(stray.photo, f"{cause} Log the photo too, or move that file away."))
+    return found
+
+
+def _pictures(out: Path, strays: Sequence[Correction], readings: Mapping[str, Reading]) -> dict[str, str]:
+    store, thumbnails = readings_in(out), {digest: reading.thumbnail for digest, reading in readings.items()}
+    keys = {key.partition("-")[0]: key for key in store.keys()}  # noqa: SIM118
+    for stray in strays:
+        if stray.digest in keys and (reading := store.recall(keys[stray.digest])):
+            thumbnails[stray.digest] = reading.thumbnail
+    return pictures_of(thumbnails)
+
+
+def _is_continued(own: Correction | None, stray: Correction) -> bool:
+    """A file's own correction gives way only to one that holds all of its edits."""
+    return own is None or own.changes == stray.changes[: len(own.changes)]
+
+
+def record_accepted_figures(out: Path, job: LogJob, photos: Sequence[Photo] = ()) -> None:
+    """Version 1 did not keep the numbers that were accepted. They are those of the job that was reviewed."""
+    corrections = read_corrections(out)
+    bare = {
+        digest for digest, found in corrections.items() if found.accepted and found.accepted_figures is None
+    }
+    if bare.intersection(file.digest for file in job.files):
+        log = job.log(photos or photos_of(out, job), corrections)
+        for photo in (photo for photo in log.photos if photo.digest in bare and not photo.same_as):
+            figures = figures_of(log.intervals, photo.name)
+            corrections_in(out).put(
+                photo.digest, replace(corrections[photo.digest], accepted_figures=figures)
+            )
