@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lithoscope.drillcore.checks.screening import check
 from lithoscope.drillcore.corrections.applying import correct
+from lithoscope.drillcore.corrections.scale import with_reviewed_scale
 from lithoscope.drillcore.depth.by_runs import place_by_runs
 from lithoscope.drillcore.depth.columns import columns_of
 from lithoscope.drillcore.depth.laying import lay
@@ -27,6 +28,7 @@ def work_out(
     photos: Sequence[Photo], corrections: Mapping[str, Correction], drilling: Drilling, options: LogOptions
 ) -> CoreLog:
     """`corrections` are by the photos' digests."""
+    options = with_reviewed_scale(options, corrections)
     photos = [prepare(photo, corrections.get(photo.digest), options) for photo in photos]
     photos, problems = settle(photos, drilling, options)
     log = log_of(photos, drilling, options)

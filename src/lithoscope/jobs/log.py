@@ -4,19 +4,21 @@ import atexit
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from lithoscope.batch import Batch
+from lithoscope.drillcore.corrections.scale import latest_scale, overruling
 from lithoscope.drillcore.corrections.stored import corrections_in, read_corrections
 from lithoscope.drillcore.depth.runs_table import holes_in, read_runs
 from lithoscope.drillcore.depth.survey_table import read_betas, read_survey
 from lithoscope.drillcore.placing.places import find_places
 from lithoscope.drillcore.reading.likeness import pictures_of
 from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
+from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import CoreLog, Interval
@@ -112,7 +114,9 @@ def log_core(
     tables = {"runs": runs, "intervals": intervals, "survey": survey, "betas": betas}
     out = Path(out or _temporary_folder()).absolute()
     holes = {place.hole for place in places}
-    holes |= {found.depths.hole for found in read_corrections(out).values() if found.depths}
+    corrections = read_corrections(out)
+    holes |= {found.depths.hole for found in corrections.values() if found.depths}
+    options = overruling(options, corrections)
     drilling = _read_drilling(tables, holes, options.units)
     problems += _unlisted_holes(drilling, {place.hole for place in places if place.from_m is not None})
     opened = open_model(model or DEFAULT_MODEL, "trays")
@@ -147,6 +151,7 @@ def log_core(
             corrections_in(out).path(digest).unlink()
         record_accepted_figures(out, job, read)
         folder.notes += _left_out(last, job, files) if last else ()
+        folder.notes += _on_reviewed_scale(options, corrections)
     return LogResult(**vars(log), out=out)
 
 
@@ -164,6 +169,13 @@ def _left_out(last: LogJob, job: LogJob, files: Sequence[InputFile]) -> list[str
     shown = ", ".join(names[:MOST_NAMED]) + (", and others" if names[MOST_NAMED:] else "")
     note = f"This log leaves out {counted(len(names), 'photo')} that the last one in its folder had: {shown}."
     return [note] if names else []
+
+
+def _on_reviewed_scale(options: LogOptions, corrections: Mapping[str, Correction]) -> list[str]:
+    if not (scale := latest_scale(corrections)):
+        return []
+    fate = "is not used, since this command gives a scale of its own" if options.overrules else "is used"
+    return [f"The scale that was set in review, rows of {options.show(scale.row_length_m)}, {fate}."]
 
 
 def _with_intervals(options: LogOptions, per: str | float, table: PathLike | None) -> LogOptions:

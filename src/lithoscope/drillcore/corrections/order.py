@@ -37,10 +37,10 @@ def _boxes(rows: Sequence[Row]) -> list[list[Row]]:
 
 
 def reversed_row(row: Row) -> Row:
-    """The same row, read from its other end. A contact's origin passes to the piece that is now below it."""
+    """The same row, read from its other end. A contact stays, and belongs to the piece now below it."""
     solids = [span for span in row.spans if span.kind == "solid"]
-    origins = {above: below.origin for above, below in pairwise(solids)}
-    spans = (replace(s, start=1 - s.end, end=1 - s.start, origin=origins.get(s)) for s in reversed(row.spans))
+    below = dict(pairwise(solids))
+    spans = (replace(s, start=1 - s.end, end=1 - s.start).topped_as(below.get(s)) for s in row.spans[::-1])
     return replace(
         row,
         start=row.end,

@@ -66,8 +66,8 @@ def set_kind(row: Row, start: float, end: float, kind: Kind) -> Row:
     breaks = [parting for parting in row.breaks if not start < parting.at < end]
     cuts = [edge for edge in (start, end) if not any(_inside(span, edge) for span in row.spans)]
     breaks += [Break(edge) for edge in cuts if kind == "solid"]
-    origin = next((span.origin for span in row.spans if span.start == start and span.kind == kind), None)
-    painted = Span(start, end, kind, origin=origin)
+    same_top = next((span for span in row.spans if span.start == start and span.kind == kind), None)
+    painted = Span(start, end, kind).topped_as(same_top)
     spans = [*clipped(row.spans, 0, start), painted, *clipped(row.spans, end, 1)]
     return rebuilt(row, spans, breaks)
 
@@ -104,9 +104,7 @@ def between_spans(row: Row, at: float) -> float:
 
 def clipped(spans: Iterable[Span], start: float, end: float) -> list[Span]:
     parts = (
-        replace(
-            s, start=max(start, s.start), end=min(end, s.end), origin=None if s.start < start else s.origin
-        )
+        replace(s, start=max(start, s.start), end=min(end, s.end)).topped_as(None if s.start < start else s)
         for s in spans
     )
     return [part for part in parts if part.start < part.end]

@@ -9,7 +9,7 @@ from lithoscope.drillcore.measuring.scale import REACH, RowEnd, row_ends
 from lithoscope.drillcore.reading.roughness import jrc
 from lithoscope.drillcore.records.log import Contact, ContactKind, OriginFrom, Piece
 from lithoscope.drillcore.records.photo import Photo
-from lithoscope.drillcore.records.tray import Break, JointShape, Origin, Row
+from lithoscope.drillcore.records.tray import Break, Description, JointShape, Origin, Row
 
 SURE_BREAK = 0.8
 SURE_CROSS = 0.5
@@ -105,6 +105,7 @@ def _contact(above: _Side, between: set[str], below: _Side) -> Contact:
         above_px=above.piece.base_px,
         trace=joint.trace,
         may_join=origin == "mechanical" or (origin_from != "review" and (at_ends or doubtful)),
+        **vars(piece.span.description or Description()),
     )
 
 

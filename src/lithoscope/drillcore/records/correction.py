@@ -43,6 +43,18 @@ class CoreLoss:
 
 
 @dataclass(frozen=True)
+class Scale:
+    """The channel's length, as a reviewer measured it. `when` is an ISO 8601 time in UTC."""
+
+    row_length_m: float
+    when: str
+
+    def __post_init__(self) -> None:
+        if not 0.05 <= self.row_length_m <= 30:
+            raise ValueError("At that scale a row is shorter than 5 cm or longer than 30 m. Check the unit")
+
+
+@dataclass(frozen=True)
 class Change:
     """One line of the record. `when` is an ISO 8601 time with its zone."""
 
@@ -73,6 +85,7 @@ class Correction:
     accepted_by: str | None = None
     accepted_figures: tuple[Figures, ...] | None = None
     depths: Depths | None = None
+    scale: Scale | None = None
     losses: tuple[CoreLoss, ...] = ()
     changes: tuple[Change, ...] = ()
     tray: Tray | None = None

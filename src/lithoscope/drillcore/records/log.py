@@ -21,6 +21,7 @@ class Contact:
 
     `origin` is None where the photo's edge hides the contact. `marked` says that it seems to bear a logger's
     Xs. The upper piece ends at `above_px`, which may be in another row or photo.
+    `type`, `roughness`, `infill` and `remark` are a reviewer's words.
     """
 
     hole: str
@@ -40,6 +41,10 @@ class Contact:
     dip_direction_deg: float | None = None
     kind: ContactKind = "break"
     origin_from: OriginFrom = "default"
+    type: str = ""
+    roughness: str = ""
+    infill: str = ""
+    remark: str = ""
     above_photo: str = field(default="", repr=False)
     above_row: int = field(default=0, repr=False)
     above_px: Point = field(default=(0, 0), repr=False)

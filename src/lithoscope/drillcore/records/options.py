@@ -24,6 +24,7 @@ class LogOptions:
 
     With both `row_length_m` and `diameter_mm`, the first sets the scale and the second checks it.
     `unwrapped` is None where the user has not said. `units` is for depths that name no unit.
+    A reviewer's scale replaces the job's, unless it was measured no later than the time `overrules`.
     """
 
     row_length_m: float | None = None
@@ -36,6 +37,12 @@ class LogOptions:
     units: Units = "m"
     loss_at: LossAt = "base"
     reference_line: ReferenceLine | None = None
+    scale_from: Literal["given", "ruler", "review"] = "given"
+    overrules: str = ""
+
+    @property
+    def has_scale(self) -> bool:
+        return self.row_length_m is not None or self.diameter_mm is not None
 
     def show(self, *depths_m: float) -> str:
         """A length, or a stretch of the hole, in the user's unit.
@@ -47,7 +54,7 @@ class LogOptions:
         return f"{'-'.join(shown)} {self.units}"
 
     def __post_init__(self) -> None:
-        if self.row_length_m is None and self.diameter_mm is None:
+        if not self.has_scale:
             raise UsageError(
                 "The photos need a scale. Give --row-length, the inner length of a tray's channel "
                 "(such as 1m), or --diameter, the core's size (such as HQ or 63.5mm)."

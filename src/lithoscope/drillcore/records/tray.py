@@ -5,7 +5,7 @@ a row run from 0 at its `start` to 1 at its `end`.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -21,10 +21,20 @@ ROCK: tuple[Kind, ...] = ("solid", "rubble")
 
 
 @dataclass(frozen=True)
+class Description:
+    """What a geologist says of a joint, in their own words."""
+
+    type: str = ""
+    roughness: str = ""
+    infill: str = ""
+    remark: str = ""
+
+
+@dataclass(frozen=True)
 class Span:
     """One piece of core, or one zone of another kind.
 
-    Only a user sets `sound`, and `origin`, which is that of the contact at a solid piece's top.
+    Only a user sets `sound`, and `origin` and `description`, which are of the contact at a solid piece's top.
     """
 
     start: float
@@ -33,6 +43,11 @@ class Span:
     confidence: float = 1.0
     sound: bool = True
     origin: Origin | None = None
+    description: Description | None = None
+
+    def topped_as(self, other: "Span | None") -> "Span":
+        """With what a user said of the contact at another span's top."""
+        return replace(self, origin=other and other.origin, description=other and other.description)
 
 
 @dataclass(frozen=True)
