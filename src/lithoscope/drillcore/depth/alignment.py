@@ -21,7 +21,9 @@ USUAL_BULKING = 1.15
 # A length of rock is known to this many metres, and to these shares of its solid core and of its rubble.
 LENGTH_SD_M, SOLID_SD, RUBBLE_SD = 0.05, 0.03, 0.15
 # How many signs in a row may be passed over, and how many depths are followed up for each.
-MOST_PASSED, MOST_KEPT = 16, 12
+MOST_PASSED, MOST_KEPT = 24, 12
+# The log-odds that a run's known loss is mistyped.
+WRONG_LOSS = -5.0
 ANY_DEPTH = math.nan
 ANY_DEPTH_FIT = -4.0
 
@@ -32,22 +34,24 @@ class Sign:
 
     `evidence` has the log-odds of each depth that it may stand for. Signs like it that stand for nothing
     occur `false_per_m` times a metre; an `unlisted` share of them may end runs that the table lacks.
+    A sign that is never false stands for one of its depths.
     """
 
     solid_m: float
     rubble_m: float
     evidence: dict[float, float]
-    false_per_m: float
+    false_per_m: float = 0
     unlisted: float = 0
 
 
 def align(signs: Sequence[Sign], runs: Sequence[Run]) -> list[tuple[float, float]]:
-    """Each sign's likeliest depth, with its chance. The first and the last stand for one of theirs."""
+    """Each sign's likeliest depth, with its chance. The first and the last are never false."""
     odds = _Odds(signs, runs)
     depths, ahead = ([np.array([*side], float)] for side in (signs[0].evidence, signs[0].evidence.values()))
-    steps = []
+    steps, firm = [], 0
     for number, sign in enumerate(signs[1:], 1):
-        earlier = range(max(0, number - MOST_PASSED - 1), number)
+        earlier = range(max(firm, number - MOST_PASSED - 1), number)
+        firm = firm if sign.false_per_m else number
         sources = np.repeat(earlier, [len(depths[index]) for index in earlier])
         own = np.array([*sign.evidence], float)
         step = odds.of_step(sources, np.concatenate(depths[earlier.start :]), number, own)
@@ -73,7 +77,7 @@ class _Odds:
     def __init__(self, signs: Sequence[Sign], runs: Sequence[Run]) -> None:
         self.solid_m, self.rubble_m = np.array([(sign.solid_m, sign.rubble_m) for sign in signs]).T
         rates = [(sign.false_per_m, sign.false_per_m + sign.unlisted * ENDS_PER_M) for sign in signs]
-        self.passed = np.cumsum(np.log(rates), axis=0)
+        self.passed = np.cumsum(np.log(np.where(np.equal(rates, 0), 1, rates)), axis=0)
         self.ends_m = np.array(ends_of(runs))
         self.knots_m = [depth_m for run in runs for depth_m in (run.from_m, run.to_m)] or [0.0]
         self.listed_m = np.cumsum([each for run in runs for each in (0, run.to_m - run.from_m)] or [0])
@@ -89,6 +93,8 @@ class _Odds:
         drilled_m = bases_m - tops_m
         solid_m, rubble_m = (sums[target] - sums[sources] for sums in (self.solid_m, self.rubble_m))
         odds = _fit(solid_m, rubble_m, drilled_m - within(self.lost_m))
+        if self.lost_m[-1]:
+            odds = np.maximum(odds, _fit(solid_m, rubble_m, drilled_m) + WRONG_LOSS)
         missed = self.ends_m.searchsorted(bases_m - ROUNDING_M) - self.ends_m.searchsorted(
             tops_m + ROUNDING_M
         )

@@ -80,10 +80,8 @@ def _sure_ties(column: Column, options: LogOptions) -> tuple[list[float], list[f
     if not marked:
         return [], []
     is_first = (column.photos[0].place.box or 0) <= 1
-    top = Sign(0, 0, {ANY_DEPTH: 0} | ({runs[0].from_m: 2} if runs and is_first else {}), 1)
-    base = Sign(
-        *sums.between(0, len(column.pieces)), {ANY_DEPTH: 0} | ({runs[-1].to_m: 2} if runs else {}), 1
-    )
+    top = Sign(0, 0, {ANY_DEPTH: 0} | ({runs[0].from_m: 2} if runs and is_first else {}))
+    base = Sign(*sums.between(0, len(column.pieces)), {ANY_DEPTH: 0} | ({runs[-1].to_m: 2} if runs else {}))
     signs = [top, *marked, base]
     sure = [
         (sign.solid_m + sign.rubble_m, depth_m)

@@ -15,7 +15,8 @@ from lithoscope.drillcore.records.photo import MOST_FILL, overfills
 from lithoscope.errors import Problem
 
 LIKELY = 0.5
-ROUGH_EDGES_PER_M = 0.15
+# The depths on a box are rough: the log-odds of each error.
+EDGE_ERRORS_M = {0: -0.4, **{side * off: -2 - 3 * off for side in (-1, 1) for off in (0.15, 0.3, 0.45)}}
 # A depth that is written on the core is this far out, at most, without meaning that core was lost.
 MARK_DOUBT_M = 0.06
 
@@ -50,7 +51,10 @@ def _aligned(
     if not marked:
         return {}
     places = [(edge.at, 2 if edge is edges[-1] else 0) for edge in edges]
-    signs = [Sign(*sums.between(0, edge.at), {edge.depth_m: 0}, ROUGH_EDGES_PER_M) for edge in edges]
+    signs = [
+        Sign(*sums.between(0, edge.at), {edge.depth_m + off: odds for off, odds in EDGE_ERRORS_M.items()})
+        for edge in edges
+    ]
     ordered = sorted([*marked, *zip(places, [-1] * len(edges), signs, strict=True)], key=lambda each: each[0])
     found = {}
     for (_, number, _), (depth_m, chance) in zip(
