@@ -1,5 +1,7 @@
+import base64
 import json
 
+import cv2
 import numpy as np
 import pytest
 from joints.cracked import cracked, save, write_pairs
@@ -12,7 +14,7 @@ from lithoscope.joints.examples import find_examples
 from lithoscope.joints.masks import read_mask
 
 PIXELS, MASK = cracked()
-CORNERS = [[10.5, 20.5], [49.5, 20.5], [49.5, 29.5], [10.5, 29.5]]
+CORNERS = [[10, 20], [50, 20], [50, 30], [10, 30]]
 BOX = np.zeros_like(MASK)
 BOX[20:30, 10:50] = True
 
@@ -46,6 +48,7 @@ SAVED = {
     "1-bit.tif": MASK,
     "16-bit.png": MASK * np.uint16(300),
     "classes.png": (MASK * (1 + np.arange(96) % 3)).astype(np.uint8),
+    "void.png": np.where(MASK[..., None], np.uint8([128, 0, 0]), BOX[..., None] * np.uint8([224, 224, 192])),
     "noisy.jpg": MASK * np.uint8(255),
     "palette.png": palette((0, 0, 0), (128, 0, 0)),
     "no-black.png": palette((68, 1, 84), (253, 231, 37)),
@@ -83,7 +86,7 @@ def test_layouts(tmp_path, image, mask):
         ("annotations/instances.json", coco([np.ravel(CORNERS).tolist()], "C:\\photos\\a.png")),
         ("coco.json", coco({"counts": [660, *[10, 54] * 39, 10, 2978], "size": [64, 96]})),
         ("coco.json", coco({"counts": "dd0:f1" + "0" * 77 + "\\k2", "size": [64, 96]})),
-        ("labels/a.txt", "3 " + " ".join(map(str, np.ravel(np.divide(CORNERS, (96, 64))))) + "\r\n\r\n"),
+        ("labels/a.txt", "0 " + " ".join(map(str, np.ravel(np.divide(CORNERS, (96, 64))))) + "\r\n\r\n"),
     ],
     ids=["labelme", "coco", "runs", "packed-runs", "yolo"],
 )
@@ -159,3 +162,156 @@ def test_a_folder_without_labels_says_what_it_needs(tmp_path):
     save(tmp_path / "a.png", PIXELS)
     with pytest.raises(UsageError, match="needs images/ with masks/"):
         find_examples(tmp_path)
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, str | dict):
+            (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+        else:
+            save(folder / name, content)
+    return folder
+
+
+def test_numbered_joints_are_all_kept_and_soft_edges_are_not(tmp_path):
+    numbered = np.zeros((64, 96), np.uint16)
+    numbered[5:60, 2:92] = np.repeat(np.arange(1, 31), 3) * np.tile([1, 1, 0], 30)
+    np.testing.assert_array_equal(read_mask(save(tmp_path / "a.png", numbered)), numbered > 0)
+    soft = cv2.GaussianBlur(MASK * np.uint8(255), (5, 5), 0.6)
+    np.testing.assert_array_equal(read_mask(save(tmp_path / "b.png", soft)), soft > soft.max() / 2)
+    noisy = np.asarray(Image.open(save(tmp_path / "c.jpg", MASK * np.uint8(255))))
+    np.testing.assert_array_equal(read_mask(save(tmp_path / "c.png", noisy)), MASK)
+
+
+@pytest.mark.parametrize(
+    ("points", "area"),
+    [
+        ([5, 2, 7, 2, 7, 62, 5, 62], 120),
+        ([5, 2, 7, 2, 67, 62, 65, 62], 120),
+        ([-9, -9, 4, -9, 4, 5, -9, 5], 20),
+    ],
+)
+def test_a_polygon_covers_its_area_and_no_more(tmp_path, points, area):
+    assert only_mask(write(tmp_path, {"a.png": PIXELS, "a.json": coco([points])})).sum() == area
+
+
+RED, GREEN = np.uint8([128, 0, 0]), np.uint8([0, 128, 0])
+RUBBLE = [[60, 5], [90, 5], [90, 40]]
+PAINTED = BOX[..., None] * RED + np.roll(BOX, 20, 0)[..., None] * GREEN
+PATCH = base64.b64encode(cv2.imencode(".png", np.pad(np.ones((10, 40), np.uint8), 1))[1]).decode()
+CVAT = """<annotations><meta><job><labels><label><name>Joint</name></label></labels></job></meta>
+<image id="0" name="BH1/a.png" width="96" height="64"><tag label="wet"/>{}
+<box label="rubble" xtl="1" ytl="1" xbr="5" ybr="5"/></image></annotations>"""
+YOLO = "1 " + " ".join(map(str, np.ravel(np.divide(CORNERS, (96, 64))))) + "\n0 0.7 0.1 0.9 0.1 0.9 0.6\n"
+EXPORTS = {
+    "labelme, rubbed out": {
+        "a.png": PIXELS,
+        "a.json": {
+            "shapes": [
+                {"label": "J1", "points": [[10, 20], [70, 20], [70, 30], [10, 30]]},
+                {"label": "_background_", "points": [[50, 0], [80, 0], [80, 60], [50, 60]]},
+                {"label": "__ignore__", "points": RUBBLE},
+                {"label": "__ignore__", "points": RUBBLE[:2], "shape_type": "rectangle"},
+            ]
+        },
+    },
+    "labelme mask, named otherwise": {
+        "rock/a.png": PIXELS,
+        "ann/1.json": {
+            "imagePath": "..\\rock\\a.png",
+            "shapes": [
+                {"label": "joint", "shape_type": "mask", "points": [[9.0, 19.0], [50, 30]], "mask": PATCH}
+            ],
+        },
+    },
+    "labelme to voc": {
+        "JPEGImages/a.jpg": PIXELS,
+        "SegmentationClass/a.png": PAINTED,
+        "SegmentationClassVisualization/a.jpg": PIXELS,
+        "SegmentationObject/a.png": PAINTED,
+        "class_names.txt": "_background_\njoint\nrubble",
+    },
+    "labelme, one image": {
+        "a/img.png": PIXELS,
+        "a/label.png": PAINTED,
+        "a/label_viz.png": PIXELS,
+        "a/label_names.txt": "_background_\ncrack\nvein\n",
+    },
+    "cvat polygon": {
+        "images/BH1/a.png": PIXELS,
+        "annotations.xml": CVAT.format('<polygon label="Joint" points="10,20;50,20;50,30;10,30"/>'),
+    },
+    "cvat mask": {
+        "images/BH1/a.png": PIXELS,
+        "annotations.xml": CVAT.format(
+            '<mask label="Joint" rle="40, 400" left="10" top="19" width="40" height="11"/>'
+        ),
+    },
+    "cvat colours": {
+        "JPEGImages/a.jpg": PIXELS,
+        "Annotations/a.xml": "<annotation/>",
+        "SegmentationClass/a.png": np.where(PAINTED.any(2, keepdims=True), PAINTED, np.uint8([9, 9, 9])),
+        "ImageSets/Segmentation/default.txt": "a",
+        "labelmap.txt": "# label:color\nbackground:9,9,9::\nrubble:0,128,0::\njoint:128,0,0::",
+    },
+    "roboflow coco": {
+        "a.png": PIXELS,
+        "_annotations.coco.json": {
+            "categories": [
+                {"id": 0, "name": "joints", "supercategory": "none"},
+                {"id": 1, "name": "J1", "supercategory": "joints"},
+            ],
+            "images": [{"id": 0, "file_name": "a.png"}],
+            "annotations": [{"image_id": 0, "category_id": 1, "segmentation": [np.ravel(CORNERS).tolist()]}],
+        },
+    },
+    "yolo": {
+        "images/train/a.png": PIXELS,
+        "labels/train/a.txt": YOLO,
+        "train.txt": "data/images/train/a.png",
+        "data.yaml": "names: [rubble, joint]",
+    },
+}
+
+
+@pytest.mark.parametrize("tool", EXPORTS)
+def test_a_folder_is_read_as_its_tool_exported_it(tmp_path, tool):
+    np.testing.assert_array_equal(only_mask(write(tmp_path, EXPORTS[tool])), BOX)
+
+
+def test_a_cvat_polyline_is_a_line(tmp_path):
+    line = CVAT.format('<polyline label="joint" points="10.5,10.5;80.5,10.5;80.5,50.5"/>')
+    mask = only_mask(write(tmp_path, {"images/BH1/a.png": PIXELS, "annotations.xml": line}))
+    assert np.flatnonzero(mask[:, 60]).tolist() == [9, 10, 11]
+
+
+def test_the_classes_that_count_are_said_and_can_be_chosen_by_name_or_number(tmp_path):
+    (example,), _ = find_examples(write(tmp_path, EXPORTS["yolo"]))
+    assert "Counted as joints: joint. Left out: rubble." in example.classes.notes()[0]
+    for asked in ("0", "Rubble"):
+        assert find_examples(tmp_path, [asked])[0][0].classes.joints == ("rubble",)
+
+
+def test_a_class_that_the_export_left_empty_is_said(tmp_path):
+    write(tmp_path, {"images/BH1/a.png": PIXELS, "annotations.xml": CVAT.format("")})
+    with pytest.raises(UsageError, match="no shape of the class joint, only rubble"):
+        find_examples(tmp_path)
+    write(tmp_path, {"annotations.xml": CVAT.format("").replace("Joint", "J1")})
+    assert "class j1 has no shape" in find_examples(tmp_path)[1][0].problem
+
+
+def test_a_yolo_image_without_a_file_has_no_joint_unless_its_whole_folder_has_none(tmp_path):
+    write(tmp_path, EXPORTS["yolo"] | {"images/train/b.png": PIXELS, "images/val/c.png": PIXELS})
+    examples, (problem,) = find_examples(tmp_path)
+    assert ([example.mask().any() for example in examples], problem.file) == (
+        [True, False],
+        "images/val/c.png",
+    )
+
+
+def test_lists_of_images_give_the_parts(tmp_path):
+    write_pairs(tmp_path, ["a", "b", "c"])
+    write(tmp_path, {"ImageSets/Segmentation/train.txt": "a\nb\n", "test.txt": "./images/c.png"})
+    examples, problems = find_examples(tmp_path)
+    assert ([example.part for example in examples], problems) == (["train", "train", "test"], [])

@@ -13,6 +13,10 @@ def evaluate(
     data: Annotated[Path, typer.Argument(help="Tray labels, images with masks, or labelled thin sections.")],
     out: Annotated[Path | None, typer.Option("--out", "-o", help="A folder for tables and pictures.")] = None,
     photos: Annotated[Path | None, typer.Option(help="Trays: the photos' folder, if not DATA.")] = None,
+    classes: Annotated[
+        list[str] | None,
+        typer.Option("--class", metavar="NAME", help="Joints: a labelled class that is one."),
+    ] = None,
     folds: Annotated[
         bool, typer.Option("--folds", help="Thin sections: cross-validate the model's way of training.")
     ] = False,
@@ -33,6 +37,6 @@ def evaluate(
 
         result: Evaluation = cross_validate(model, data, out, batch, leave_classes_out)
     else:
-        result = evaluate_model(model, data, photos, out, batch)
+        result = evaluate_model(model, data, photos, out, batch, classes or ())
     typer.echo(result.summary())
     finish(result.problems, out)

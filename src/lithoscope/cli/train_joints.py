@@ -19,7 +19,7 @@ def joints(
     network: Annotated[str, typer.Option(metavar="NAME", help=NETWORKS)] = "batnet-small",
     classes: Annotated[
         list[str] | None,
-        typer.Option("--class", metavar="NAME", help="A drawn class that is a joint. Default: all."),
+        typer.Option("--class", metavar="NAME", help="A labelled class that is a joint."),
     ] = None,
     minutes: Minutes = None,
     steps: Annotated[int | None, typer.Option(min=1, help="Train for this many batches.")] = None,

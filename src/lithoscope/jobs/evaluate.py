@@ -1,5 +1,6 @@
 """Scoring any model: its task, and the kind of labels, decide how."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from lithoscope.batch import Batch
@@ -14,7 +15,12 @@ Evaluation = TrayEvaluation | JointEvaluation | SectionEvaluation
 
 
 def evaluate_model(
-    name: PathLike, data: Path, photos: Path | None, out: Path | None, batch: Batch
+    name: PathLike,
+    data: Path,
+    photos: Path | None,
+    out: Path | None,
+    batch: Batch,
+    classes: Sequence[str] = (),
 ) -> Evaluation:
     """A core model is scored on tray labels or, since it traces joints too, on masks."""
     model = open_model(name)
@@ -22,4 +28,4 @@ def evaluate_model(
         return evaluate_sections(model, data, out, batch)
     if model.card.task == "trays" and holds_tray_labels(data):
         return evaluate_trays(model, data, photos, out, batch)
-    return evaluate_joints(model, data, out, batch)
+    return evaluate_joints(model, data, out, batch, classes)

@@ -1,5 +1,6 @@
 """Scoring a model's joint masks against labelled images."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +14,7 @@ from lithoscope.inference.model import Model
 from lithoscope.jobs.segment import trace_joints
 from lithoscope.jobs.segment_store import result_stems
 from lithoscope.joints.checking import checksum_of, usable_mask
+from lithoscope.joints.drawings import Drawing
 from lithoscope.joints.examples import Example, find_examples
 from lithoscope.joints.learned import learned_checksums
 from lithoscope.joints.pictures import error_picture
@@ -30,6 +32,7 @@ class JointEvaluation:
     images: tuple[tuple[str, Overlap], ...]
     learned_from: int
     problems: tuple[Problem, ...]
+    notes: tuple[str, ...] = ()
 
     @property
     def scores(self) -> dict[str, float]:
@@ -37,12 +40,18 @@ class JointEvaluation:
 
     def summary(self) -> str:
         seen = f", leaving out {self.learned_from:,} that the model learned from" * (self.learned_from > 0)
-        return f"On {counted(len(self.images), 'image')}{seen}:\n{described(self.scores)}"
+        return "\n".join(
+            [*self.notes, f"On {counted(len(self.images), 'image')}{seen}:", described(self.scores)]
+        )
 
 
-def evaluate_joints(model: Model, data: Path, out: Path | None, batch: Batch) -> JointEvaluation:
+def evaluate_joints(
+    model: Model, data: Path, out: Path | None, batch: Batch, classes: Sequence[str] = ()
+) -> JointEvaluation:
     """Score on the images under `data`'s test/, or else on all. With `out`, draw each one's errors."""
-    examples, problems = find_examples(data, model.card.classes if model.card.task == "joints" else ())
+    examples, problems = find_examples(
+        data, classes or (model.card.classes if model.card.task == "joints" else ())
+    )
     examples = [example for example in examples if example.part == "test"] or examples
     learned = learned_checksums(model)
     unseen = [example for example in examples if not _is_among(example, learned)]
@@ -68,7 +77,10 @@ def evaluate_joints(model: Model, data: Path, out: Path | None, batch: Batch) ->
             rows = ((name, *(round(getattr(o, score), 4) for score in PER_IMAGE)) for name, o in scored)
             folder.write("scores.csv", csv_text(("file", *PER_IMAGE), rows))
             folder.write("problems.csv", problems_csv(problems))
-    return JointEvaluation(tuple(scored), len(examples) - len(unseen), tuple(problems))
+    notes = examples[0].classes.notes()
+    if blank := sum(isinstance(example.label, Drawing) and not example.label.shapes for example in unseen):
+        notes.append(f"Taken to have no joint, since nothing is drawn: {counted(blank, 'image')}.")
+    return JointEvaluation(tuple(scored), len(examples) - len(unseen), tuple(problems), tuple(notes))
 
 
 def _is_among(example: Example, checksums: set[str]) -> bool:

@@ -12,7 +12,6 @@ from lithoscope.errors import InputError, Problem, UsageError
 from lithoscope.files import sha256_of
 from lithoscope.images import read_image
 from lithoscope.inference.thinning import Mask
-from lithoscope.joints.drawings import Drawing
 from lithoscope.joints.examples import Example, find_examples
 
 MOST_JOINT_SHARE = 0.75
@@ -26,7 +25,6 @@ class Checked:
     checksum: str
     mask_checksum: str
     empty: bool
-    classes_drawn: frozenset[str]
 
 
 def usable_mask(example: Example) -> Mask:
@@ -46,27 +44,19 @@ def check_examples(
             problems.append(Problem(example.name, str(result)))
         else:
             checked.append(result)
-    drawn = classes_drawn(checked)
-    if checked and (unknown := sorted(set(examples[0].classes) - set(drawn))):
-        known = f"They have {', '.join(drawn)}." if drawn else "Masks have no classes."
-        raise UsageError(f"The labels have no class {unknown[0]}. {known}")
+    if classes and not examples[0].classes.joints:
+        raise UsageError(f"The labels have no class {classes[0]}. Masks without a legend have no classes.")
     if all(item.empty for item in checked):
         cause = f"{problems[-1].file}: {problems[-1].problem}" if not checked else "Every label is empty."
         raise UsageError(f"No label in {folder} shows a joint. {cause}")
     return checked, problems
 
 
-def classes_drawn(checked: Sequence[Checked]) -> list[str]:
-    return sorted({name for item in checked for name in item.classes_drawn})
-
-
 def _check(example: Example) -> Checked:
     read_image(example.image, min_scale=1 / 8)
     mask = usable_mask(example)
     mask_checksum = hashlib.sha256(np.packbits(mask).tobytes()).hexdigest()[:16]
-    label = example.read_label()
-    drawn = frozenset(shape.name for shape in label.shapes) if isinstance(label, Drawing) else frozenset()
-    return Checked(example, checksum_of(example), mask_checksum, not mask.any(), drawn)
+    return Checked(example, checksum_of(example), mask_checksum, not mask.any())
 
 
 def checksum_of(example: Example) -> str:

@@ -14,7 +14,7 @@ from lithoscope.errors import Problem
 from lithoscope.files import OutputFolder, PathLike, as_text
 from lithoscope.inference.card import Card, Source
 from lithoscope.inference.model import CARD, Model, save_model
-from lithoscope.joints.checking import Checked, check_examples, classes_drawn
+from lithoscope.joints.checking import Checked, check_examples
 from lithoscope.joints.learned import SPLIT_FILE
 from lithoscope.joints.scores import described
 from lithoscope.joints.tracing import GRAPH
@@ -118,8 +118,7 @@ def _briefing(checked: Sequence[Checked], problems: Sequence[Problem], split: Sp
         lines.append(f"{len(problems) - MOST_PROBLEMS_TOLD:,} more are left out. All are in problems.csv.")
     if empty := [item.example.name for item in checked if item.empty]:
         lines.append(f"Empty labels, taken to mean that there is no joint: {listed(empty)}.")
-    if len(drawn := classes_drawn(checked)) > 1 and not checked[0].example.classes:
-        lines.append(f"All of these classes count as joints: {listed(drawn)}. Choose some with --class.")
+    lines += checked[0].example.classes.notes()
     sizes = ", ".join(f"{len(items):,} {part}" for part, items in split.parts.items())
     return [*lines, *split.notes, f"Images: {sizes}."]
 
@@ -131,7 +130,7 @@ def _card(name: str, network: str, method: Method, split: Split, history: Histor
         name=name,
         network=network,
         about=f"Learned joints from {images}, in {counted(history.step, 'step')} of {method.objective.name}.",
-        classes=split.examples("train")[0].classes,
+        classes=split.examples("train")[0].classes.asked,
         settings={"long_edge_px": method.long_edge_px, "tile_px": tile_px_of(network)},
         sources=(Source(as_text(data.resolve().name), "the user's own labels", "not stated"),),
     )
