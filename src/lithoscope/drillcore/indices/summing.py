@@ -10,6 +10,7 @@ from lithoscope.drillcore.indices.conventions import conventions_of
 from lithoscope.drillcore.indices.doubts import with_doubts
 from lithoscope.drillcore.indices.intervals import intervals_of, lost_runs
 from lithoscope.drillcore.indices.ratings import LEAST_ROCK_M
+from lithoscope.drillcore.indices.soil import unrated_in_soil
 from lithoscope.drillcore.records.column import Column
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.holes import hole_key
@@ -27,7 +28,8 @@ def sum_up(columns: Sequence[Column], drilling: Drilling, options: LogOptions) -
     for hole in (list(group) for _, group in groupby(columns, lambda column: hole_key(column.hole))):
         lost = list(lost_runs(hole, drilling)) if options.per == "run" else []
         own = [interval for column in hole for interval in intervals_of(column, drilling, options)]
-        intervals += sorted([*own, *lost], key=_downwards)
+        strata = drilling.strata.get(hole_key(hole[0].hole), ())
+        intervals += (unrated_in_soil(each, strata) for each in sorted([*own, *lost], key=_downwards))
         photos += sorted((photo for column in hole for photo in _photos(column, options)), key=_downwards)
         zones += (zone for column in hole if column.has_depths for zone in _zones(column))
         zones += (Zone(run.hole, run.from_m or 0, run.to_m or 0, "NR") for run in lost)
@@ -45,6 +47,7 @@ def sum_up(columns: Sequence[Column], drilling: Drilling, options: LogOptions) -
         problems=(*problems, *(Problem(photo.name, cause) for photo in photos for cause in photo.problems)),
         conventions=conventions_of(options, drilling),
         unit=options.units,
+        drilling=drilling,
         markers=tuple(marker for column in listed for marker in column.markers),
     )
 

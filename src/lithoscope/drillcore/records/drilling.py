@@ -1,8 +1,10 @@
-"""What the driller and the logger recorded: runs, intervals, the survey and betas."""
+"""What the driller and the logger recorded: runs, intervals, the survey, betas, collars and strata."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+from lithoscope.drillcore.records.site import Collar, Stratum
 
 # Depths that differ by no more than this are the same depth, rounded differently.
 ROUNDING_M = 0.0101
@@ -47,6 +49,8 @@ class Drilling:
     survey: dict[str, tuple[Station, ...]] = field(default_factory=dict)
     betas: dict[str, tuple[Beta, ...]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
+    collars: dict[str, Collar] = field(default_factory=dict)
+    strata: dict[str, tuple[Stratum, ...]] = field(default_factory=dict)
 
 
 def ends_of(runs: Sequence[Run]) -> list[float]:

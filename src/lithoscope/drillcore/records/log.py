@@ -6,7 +6,9 @@ A record's fields are the columns of its table, but for those that its `repr` le
 from dataclasses import dataclass, field
 from typing import Literal
 
+from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.site import Project
 from lithoscope.drillcore.records.tray import Kind, MarkerKind, Origin, Point, Span
 from lithoscope.errors import Problem
 
@@ -117,6 +119,7 @@ class Interval:
 
     `tcr_low` and `tcr_high` differ where nothing says on which side of its ends core was lost.
     `basis` is what set its ends; `partial` says that only this part of it was photographed.
+    One that lies in `soil` has no classes or ratings.
     """
 
     hole: str
@@ -145,6 +148,7 @@ class Interval:
     partial: bool = False
     tcr_low: float | None = None
     tcr_high: float | None = None
+    soil: bool = False
 
 
 @dataclass(frozen=True)
@@ -164,3 +168,5 @@ class CoreLog:
     conventions: tuple[str, ...] = ()
     unit: Literal["m", "ft"] = "m"
     markers: tuple[LoggedMarker, ...] = ()
+    drilling: Drilling = field(default_factory=Drilling, repr=False)
+    project: Project = field(default_factory=Project)
