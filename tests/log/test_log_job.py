@@ -32,7 +32,7 @@ def test_the_command_s_status_says_done_partly_done_or_misused(site, monkeypatch
     site.add("BH1 0-3.png")
     arguments = ("log", site.photos, "-o", site.out, "--model", site.model)
     assert command(monkeypatch, *arguments) == 2
-    assert "--diameter" in capsys.readouterr().err and not site.out.exists()
+    assert "--diameter" in capsys.readouterr().err and not (site.out / "intervals.csv").exists()
     assert command(monkeypatch, *arguments, "--row-length", "1m", "--export", "ags,las") == 0
     assert lines(site.out / "intervals.csv")[0]["rqd"] == "97"
     assert (site.out / "log.ags").exists()

@@ -53,11 +53,11 @@ def test_a_killed_job_resumes_to_the_same_tables(rendered_trays, tmp_path):
     assert all((resumed.out / name).read_bytes() == (fresh.out / name).read_bytes() for name in TABLES)
 
 
-def test_real_mistyped_names_are_reported_and_their_neighbours_logged(data):
+def test_real_mistyped_names_are_mended_from_their_boards(data):
     boxes = [
         *(data / "trays/wood3/K-DD-52").glob("*(4[02])*"),
         *(data / "trays/wood3-small/S-DD-51").glob("*(4[03])*"),
     ]
     found = log(boxes)
-    assert blamed(found) == ["K-DD-52_BOX (42) 124.0-126.0.JPG.JPG", "S-DD-51_BOX(43) 126.129.00.JPG"]
-    assert [line.from_m for line in found.intervals if line.rqd is not None] == [118, 117]
+    assert blamed(found) == ["K-DD-52_BOX (42) 124.0-126.0.JPG.JPG"]
+    assert [line.from_m for line in found.intervals if line.rqd is not None] == [118, 123, 117, 126]

@@ -83,9 +83,10 @@ def test_a_reversed_row_keeps_its_pieces_and_breaks_in_place():
     assert [(f.origin, round(f.at_px[0])) for f in log.fractures] == [("natural", 170), ("mechanical", 110)]
 
 
-def test_scale_is_never_guessed():
+def test_scale_is_never_guessed(site):
+    site.add("BH1 10-13.png")
     with pytest.raises(UsageError, match=r"--row-length.*--diameter"):
-        LogOptions()
+        site.log(row_length=None)
     for given in ("1000", "0", "nan", "1 yard", "-1m"):
         with pytest.raises(UsageError, match="--row-length"):
             length_m(given, "--row-length", 0.05, 30)

@@ -18,11 +18,12 @@ def log(
     out: Out,
     row_length: Annotated[str | None, _option("LENGTH", "Inner length of a tray's channel: 1m, 2ft.")] = None,
     diameter: Annotated[str | None, _option("SIZE", "The core's diameter: HQ, NQ, 63.5mm.")] = None,
+    ruler: Annotated[bool, typer.Option(help="Take or check the scale from a ruler in the photos.")] = True,
     unwrapped: Annotated[bool | None, typer.Option(help="The photos are 360-degree scans.")] = None,
     start: Annotated[str, _option("CORNER", "Where a tray starts, such as bottom-right.")] = "top-left",
     snake: Annotated[bool, typer.Option("--snake", help="Every second row runs backwards.")] = False,
     hole: Annotated[str | None, _option("NAME", "The hole's name, whatever the files say.")] = None,
-    depths: Annotated[Path | None, _option("TABLE", "photo, from, to: overrides the file names.")] = None,
+    depths: Annotated[Path | None, _option("TABLE", "photo, from, to: overrides names and boards.")] = None,
     runs: Annotated[Path | None, _option("TABLE", "hole, from, to, and any known loss, of each run.")] = None,
     per: Annotated[str, _option("WHAT", "Give indices per run, photo, or length such as 1m.")] = "run",
     intervals: Annotated[Path | None, _option("TABLE", "hole, from, to of your own intervals.")] = None,
@@ -38,16 +39,20 @@ def log(
 ) -> None:
     """Log core from photos of trays: pieces, fractures, TCR, SCR and RQD.
 
-    Hole and depths come from file names such as "BH1 12.0-15.0.jpg", or from --depths.
+    Hole and depths come from boards in the photos, file names such as "BH1 12.0-15.0.jpg", or --depths.
+    The scale comes from a ruler in the photos, --row-length or --diameter.
     """
     given = {**locals(), "export": export or ()}
 
     from lithoscope.jobs.log import log_core
+    from lithoscope.reports.core.photo_table import hole_summaries
     from lithoscope.reports.page import counted
 
     result = log_core(**given, progress=True)
     with_depths = sum(interval.from_m is not None for interval in result.intervals)
     typer.echo(f"Logged {counted(len(result.photos), 'photo')} in {counted(with_depths, 'interval')}.")
+    for line in hole_summaries(result):
+        typer.echo(f"  {line}")
     if undated := sum(photo.from_m is None for photo in result.photos):
         typer.echo(f"Without depths, and so with a sound share but no RQD: {counted(undated, 'photo')}.")
     if rows := [
@@ -55,6 +60,7 @@ def log(
     ]:
         length_m = median(row.length_px * scale for row, scale in rows) / 1000
         width_mm = median(row.diameter_px * scale for row, scale in rows)
-        typer.echo(f"At this scale, a row is {length_m:.2f} m long and its core {width_mm:.0f} mm wide.")
+        by = "By the ruler" if any(p.scale_from == "ruler" for p in result.photos) else "At this scale"
+        typer.echo(f"{by}, a row is {length_m:.2f} m long and its core {width_mm:.0f} mm wide.")
     typer.echo(f"Report: {out / 'report.html'}")
     finish(result.problems, out)

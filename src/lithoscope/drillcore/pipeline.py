@@ -1,4 +1,7 @@
-"""From what was read in the photos to a log. No step here runs a network, so all are redone after an edit."""
+"""From what was read in the photos to a log. No step here runs a network, so all are redone after an edit.
+
+The photos come with the scale and the places that `identifying` found for them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,6 +18,7 @@ from lithoscope.drillcore.indices.acceptance import with_acceptances_checked
 from lithoscope.drillcore.indices.soundness import with_soundness
 from lithoscope.drillcore.indices.summing import sum_up
 from lithoscope.drillcore.measuring.lengths import measure
+from lithoscope.drillcore.placing.boards import with_remark
 from lithoscope.drillcore.placing.first_box import from_first_run
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling
@@ -47,7 +51,8 @@ def settle(
     """The steps that need a whole hole: where each photo lies, and whether an interval may rest on it."""
     photos = [from_first_run(photo, drilling) for photo in photos]
     photos = check(photos, options)
-    return place_by_runs(photos, drilling, options)
+    photos, problems = place_by_runs(photos, drilling, options)
+    return [with_remark(photo) for photo in photos], problems
 
 
 def log_of(photos: Sequence[Photo], drilling: Drilling, options: LogOptions) -> CoreLog:

@@ -21,6 +21,8 @@ MULTIPLE_PX = 32
 INK, SURE_INK = 0.2, 0.45
 # The finder marks only the middle of a line. This much, times its area over its perimeter, lies around it.
 UNCLIP = 1.6
+# A box that is less than this many times as long as it is wide does not show which way its text runs.
+STUBBY = 1.5
 FAINTEST_RIVAL = 0.02
 
 
@@ -71,7 +73,7 @@ def _box_around(points: NDArray[np.intp]) -> TextBox:
     length, height, degrees = length + 2, height + 2, (degrees + 90) % 180 - 90
     margin = UNCLIP * length * height / (length + height)
     length, height = length + margin, height + margin
-    if height > 1.5 * length:
+    if height > STUBBY * length:
         length, height, degrees = height, length, degrees + 90
     turn = np.radians(degrees)
     return TextBox(np.array(middle), np.array([np.cos(turn), np.sin(turn)]) * length / 2, height)

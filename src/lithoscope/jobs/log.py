@@ -15,6 +15,7 @@ from lithoscope.drillcore.corrections.scale import latest_scale, overruling
 from lithoscope.drillcore.corrections.stored import corrections_in, read_corrections
 from lithoscope.drillcore.depth.runs_table import holes_in, read_runs
 from lithoscope.drillcore.depth.survey_table import read_betas, read_survey
+from lithoscope.drillcore.identifying import identify
 from lithoscope.drillcore.placing.places import find_places
 from lithoscope.drillcore.reading.likeness import pictures_of
 from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
@@ -31,6 +32,7 @@ from lithoscope.drillcore.records.options import (
     length_m,
     table_unit,
 )
+from lithoscope.drillcore.records.place import Place
 from lithoscope.errors import Problem, UsageError
 from lithoscope.files import InputFile, Inputs, PathLike, as_text
 from lithoscope.images import find_images
@@ -68,6 +70,7 @@ def log_core(
     *,
     row_length: str | float | None = None,
     diameter: str | float | None = None,
+    ruler: bool = True,
     unwrapped: bool | None = None,
     start: Corner = "top-left",
     snake: bool = False,
@@ -91,8 +94,8 @@ def log_core(
 ) -> LogResult:
     """Log the core in `photos`, files or folders, and write the tables and the report to `out`.
 
-    The arguments are the options of `lithoscope log`. Give `row_length` ("1m", or metres), `diameter`
-    ("HQ", or millimetres) or both. Without `out`, the files go to a folder that lasts as long as Python.
+    The arguments are the options of `lithoscope log`. Photos with no ruler need `row_length` ("1m", or
+    metres) or `diameter` ("HQ", or millimetres). Without `out`, the files last as long as Python does.
     `notice` is a line for the top of the report, and `reference` holds known values to show beside the log's.
     Photos that fail are in the result's `problems`; a job that cannot start raises `LithoscopeError`.
     """
@@ -105,20 +108,20 @@ def log_core(
         units=table_unit(units),
         loss_at=loss_at,
         reference_line=reference_line,
+        ruler=ruler,
     )
     options = _with_intervals(options, per, intervals)
     if len({betas is None, survey is None, reference_line is None}) > 1:
         raise UsageError("Dip and dip direction need all of --betas, --survey and --reference-line.")
     exports, batch, files = _exports(export), Batch(workers, cluster, progress), find_images(photos)
-    places, problems = find_places(files, depths, hole, units, holes_in(runs) if runs else ())
+    known_holes = holes_in(runs) if runs else ()
+    places, problems = find_places(files, depths, hole, units, known_holes)
     tables = {"runs": runs, "intervals": intervals, "survey": survey, "betas": betas}
     out = Path(out or _temporary_folder()).absolute()
-    holes = {place.hole for place in places}
     corrections = read_corrections(out)
-    holes |= {found.depths.hole for found in corrections.values() if found.depths}
     options = overruling(options, corrections)
-    drilling = _read_drilling(tables, holes, options.units)
-    problems += _unlisted_holes(drilling, {place.hole for place in places if place.from_m is not None})
+    if all(place.hole for place in places):  # then a fault in a table need not wait for the boards
+        _read_drilling(tables, places, corrections, options.units)
     opened = open_model(model or DEFAULT_MODEL, "trays")
 
     with held(out) as folder:
@@ -134,7 +137,7 @@ def log_core(
                 if (digest := readings.digests.get(file))
             ),
             options=options,
-            drilling=drilling,
+            drilling=Drilling(),
             model=name if (name := str(model or DEFAULT_MODEL)) in bundled_names() else str(opened.folder),
             model_text=_described(opened),
             reader=reader_key(opened),
@@ -145,7 +148,21 @@ def log_core(
             reference=tuple(reference),
             hand_log=last.hand_log if last else None,
         )
-        read = photos_of(out, job, readings.stored)
+        read, options, on_scale = identify(
+            photos_of(out, job, readings.stored), followed.corrections, options, None if hole else known_holes
+        )
+        places = [photo.place for photo in read] or places
+        drilling = _read_drilling(tables, places, corrections, options.units)
+        unlisted = _unlisted_holes(drilling, {place.hole for place in places if place.from_m is not None})
+        job = replace(
+            job,
+            files=tuple(
+                replace(f, place=p.place, ruled_m=p.ruled_m) for f, p in zip(job.files, read, strict=True)
+            ),
+            options=options,
+            drilling=drilling,
+            problems=(*job.problems, *on_scale, *unlisted),
+        )
         log = write_results(folder, job, read, followed.corrections)
         for digest in followed.moved:
             corrections_in(out).path(digest).unlink()
@@ -196,7 +213,14 @@ def _exports(export: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(named))
 
 
-def _read_drilling(tables: dict[str, PathLike | None], holes: Collection[str], unit: str) -> Drilling:
+def _read_drilling(
+    tables: dict[str, PathLike | None],
+    places: Sequence[Place],
+    corrections: Mapping[str, Correction],
+    unit: str,
+) -> Drilling:
+    holes = {place.hole for place in places} | {c.depths.hole for c in corrections.values() if c.depths}
+
     def read(
         kind: str, reader: Callable[[PathLike, Collection[str], str], dict[str, Lines]]
     ) -> dict[str, Lines]:

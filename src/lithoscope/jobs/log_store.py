@@ -40,6 +40,7 @@ class JobFile:
     place: Place
     picture: str
     path_bytes: bytes
+    ruled_m: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +110,7 @@ def photos_of(out: Path, job: LogJob, readings: Mapping[str, Reading] | None = N
             file.place,
             readings[file.digest].tray,
             readings[file.digest].writing,
+            file.ruled_m,
         )
         for file in job.files
     ]

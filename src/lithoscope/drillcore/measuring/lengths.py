@@ -13,6 +13,9 @@ from lithoscope.drillcore.records.tray import ROCK
 def measure(photo: Photo, options: LogOptions) -> Photo:
     if not photo.tray.rows:
         return replace(photo, counted=False).with_problems("No core was found in this photo.")
+    if photo.ruled_m and options.scale_from != "review":
+        options = replace(options, row_length_m=photo.ruled_m, scale_from="ruler")
+    given = "row length" if options.row_length_m else "diameter"
     scales = row_scales(photo.tray, options)
     unwrapped = is_unwrapped(photo.tray, scales, options)
     rows = list(zip(photo.tray.rows, scales, strict=True))
@@ -21,6 +24,7 @@ def measure(photo: Photo, options: LogOptions) -> Photo:
     return replace(
         photo,
         mm_per_px=scales,
+        scale_from=given if options.scale_from == "given" else options.scale_from,
         unwrapped=unwrapped,
         solid_m=sum(length_mm for kind, length_mm in spans if kind == "solid") / 1000,
         rock_m=sum(length_mm for kind, length_mm in spans if kind in ROCK) / 1000,

@@ -22,16 +22,16 @@ WIDEST_CORE_MM = 110
 
 def row_scales(tray: Tray, options: LogOptions) -> tuple[float, ...]:
     """Whole rows are one channel long, however perspective draws them; others take a neighbour's scale."""
-    whole = _whole_rows(tray.rows)
+    whole = whole_rows(tray.rows)
     width_mm = (options.diameter_mm or 0) * (math.pi if options.unwrapped else 1)
     # A row's length is measured far more finely than its width, so widths only set the channel's length.
-    channel_mm = 1000 * (options.row_length_m or 0) or width_mm * median(map(_slenderness, whole))
+    channel_mm = 1000 * (options.row_length_m or 0) or width_mm * median(map(slenderness, whole))
 
     def scale(row: Row) -> float:
         nearest = _nearest(row, whole)
         if nearest.length_px <= row.length_px <= SAME_CHANNEL * nearest.length_px:
             return channel_mm / row.length_px
-        if _within(row.diameter_px, nearest.diameter_px, LIKE_DIAMETER):
+        if within(row.diameter_px, nearest.diameter_px, LIKE_DIAMETER):
             return channel_mm / nearest.length_px
         return width_mm / row.diameter_px or channel_mm / row.length_px
 
@@ -42,15 +42,15 @@ def _nearest(row: Row, others: Sequence[Row]) -> Row:
     return min(others, key=lambda other: math.dist(other.point_at(0.5), row.point_at(0.5)))
 
 
-def _whole_rows(rows: Sequence[Row]) -> list[Row]:
+def whole_rows(rows: Sequence[Row]) -> list[Row]:
     """The largest set of rows that agree on the channel's length, and of two such sets the longer."""
 
     def agreeing(model: Row) -> list[Row]:
         return [
             row
             for row in rows
-            if _within(row.length_px, model.length_px, SAME_CHANNEL)
-            or _within(_slenderness(row), _slenderness(model), SAME_CHANNEL)
+            if within(row.length_px, model.length_px, SAME_CHANNEL)
+            or within(slenderness(row), slenderness(model), SAME_CHANNEL)
         ]
 
     longest_px = max(row.length_px for row in rows)
@@ -60,11 +60,11 @@ def _whole_rows(rows: Sequence[Row]) -> list[Row]:
     return agreeing(max(rows, key=lambda row: (len(agreeing(row)), row.length_px)))
 
 
-def _slenderness(row: Row) -> float:
+def slenderness(row: Row) -> float:
     return row.length_px / row.diameter_px
 
 
-def _within(one: float, other: float, ratio: float) -> bool:
+def within(one: float, other: float, ratio: float) -> bool:
     return max(one, other) <= ratio * min(one, other)
 
 
@@ -84,7 +84,7 @@ def is_of_size(width_mm: float, options: LogOptions) -> bool:
     """Whether the user gave the core's size, and the scale bears it out."""
     if options.diameter_mm is None:
         return False
-    return options.row_length_m is None or _within(width_mm, options.diameter_mm, SAME_CORE_SIZE)
+    return options.row_length_m is None or within(width_mm, options.diameter_mm, SAME_CORE_SIZE)
 
 
 def is_cropped(tray: Tray) -> bool:
@@ -96,12 +96,12 @@ def row_ends(tray: Tray) -> list[tuple[RowEnd, RowEnd]]:
     """What each row starts and ends at. A row that is the whole of its photo is a channel by definition."""
     if fills_frame(tray):
         return [("wall", "wall")]
-    whole = _whole_rows(tray.rows)
+    whole = whole_rows(tray.rows)
     walls = [row.point_at(end) for row in tray.rows for end in (0, 1) if not row.open_ends[end]]
 
     def end_of(row: Row, end: int) -> RowEnd:
         def diameters_to(points: Sequence[Point]) -> float:
-            return min((abs(row.position_of(at) - end) for at in points), default=1) * _slenderness(row)
+            return min((abs(row.position_of(at) - end) for at in points), default=1) * slenderness(row)
 
         if row.open_ends[end]:
             # In a close crop, another row shows that the wall stands at the photo's edge.

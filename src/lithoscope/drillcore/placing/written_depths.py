@@ -1,18 +1,12 @@
 """The depths that the writing on a marker may mean."""
 
-import re
 from functools import lru_cache
 from itertools import combinations
 
+from lithoscope.drillcore.placing import board_words as words
 from lithoscope.drillcore.placing.written_numbers import Number, numbers_in, plain_text
 from lithoscope.tables import METRES_IN
 
-# What a driller writes beside the depth: the hole, the run's number and length, what was recovered and lost.
-NO_DEPTH = re.compile(
-    r"(?:(?:run|cut|dr[il]*e?d?|rec\w*|los[st]|gain|rqd|box|no|#)[\s.:=]*|(?-i:[A-Z]{3}|[BD]H)-? ?)$", re.I
-)
-# The text reader has no Cyrillic, and gives the Latin letters that look most like it.
-TOP = re.compile(r"(?:from|\b[oо0d][tт])[\s.:=-]*$", re.I)
 LONGEST_RUN_M = 6.5
 
 
@@ -25,7 +19,7 @@ def possible_depths(text: str, unit: str = "m") -> tuple[float, ...]:
     >>> possible_depths("KDD-52; OT 63.0; AO 6370; yx 0.7"), possible_depths("120'")[0]
     ((63.7,), 36.576)
     """
-    numbers = [number for number in numbers_in(plain_text(text)) if not NO_DEPTH.search(number.before)]
+    numbers = [number for number in numbers_in(plain_text(text)) if _may_be_a_depth(number)]
     unit = next((number.unit for number in numbers if number.unit), unit)
     # Beside a depth, much shorter numbers are lengths and counts.
     least = min(3, max(map(_figures, numbers), default=0))
@@ -37,8 +31,15 @@ def possible_depths(text: str, unit: str = "m") -> tuple[float, ...]:
         for base in _metres(below, unit)
         if 0 < base - top <= LONGEST_RUN_M
     ]
-    alone = (number for number in numbers if _figures(number) >= least and not TOP.search(number.before))
+    alone = (
+        number for number in numbers if _figures(number) >= least and not words.TOP.search(number.before)
+    )
     return tuple(dict.fromkeys(bases or (depth for number in alone for depth in _metres(number, unit))))
+
+
+def _may_be_a_depth(number: Number) -> bool:
+    in_a_name = not number.decimals and words.HOLE_LETTERS.search(number.before)
+    return not (in_a_name or words.OTHER.search(number.before) or words.BOX.search(number.before))
 
 
 def _figures(number: Number) -> int:

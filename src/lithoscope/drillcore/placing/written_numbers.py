@@ -35,11 +35,15 @@ class Number:
     before: str
 
     @property
-    def values(self) -> tuple[float, ...]:
-        """As it is written, and then with a decimal mark that was lost, or that only parts thousands."""
+    def ways(self) -> list[tuple[float, int]]:
+        """Its value and decimal places as written, then with a mark that was lost or only parts thousands."""
         figures = int(self.whole + self.decimals)
         places = {0: range(min(3, len(self.whole))), 3: (3, 0)}.get(len(self.decimals), [len(self.decimals)])
-        return tuple(value for place in places if (value := figures / 10**place) < DEEPEST)
+        return [(value, place) for place in places if (value := figures / 10**place) < DEEPEST]
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        return tuple(value for value, _ in self.ways)
 
 
 def plain_text(text: str) -> str:
@@ -56,9 +60,9 @@ def numbers_in(text: str) -> list[Number]:
     numbers: list[Number] = []
     for found in NUMBER.finditer(text):
         start, end = found.span(1)
-        last = numbers[-1] if numbers else None
-        if not last or start >= last.end or found[3]:
+        overlapped = sum(last.end > start - 2 for last in numbers[-2:])
+        if not numbers or start >= numbers[-1].end or found[3] or (overlapped == 2 and len(found[2]) == 3):
             unit = "" if not found[4] else "m" if found[4] in "mMмМ米" else "ft"
-            before = text[last.end if last else 0 : start]
+            before = text[max((last.end for last in numbers[-2:] if last.end <= start), default=0) : start]
             numbers.append(Number(found[2], found[3] or "", unit, start, end, before))
     return numbers

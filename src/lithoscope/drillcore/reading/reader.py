@@ -16,6 +16,7 @@ from lithoscope.drillcore.reading.rows import FoundRow, find_rows
 from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX, StripFrame, brightened
 from lithoscope.drillcore.reading.traces import follow_joints
 from lithoscope.drillcore.reading.vetting import holds_rock, surely_core
+from lithoscope.drillcore.reading.writing import read_writing, with_marker_texts
 from lithoscope.drillcore.records.reading import Reading
 from lithoscope.drillcore.records.tray import Break, Point, Row, Tray
 from lithoscope.errors import InputError
@@ -25,7 +26,7 @@ from lithoscope.inference.session import Floats, sigmoid
 
 DEFAULT_MODEL = "accurate"
 # Stored readings are made again when this changes.
-READER_VERSION = 1
+READER_VERSION = 2
 
 FIRST_DECODE_PIXELS = 1.5e6
 PREVIEW_PX = 1400
@@ -60,9 +61,10 @@ def read_photo(path: Path, model: Model) -> tuple[Reading, Pixels]:
     if (needed := max((_scale_needed(each.row) for each in rows), default=0)) > photo.scale:
         photo = Raster.decode(path, needed)
     measured = tuple(_measured(photo, reading) for reading in read_rows(photo, rows, networks))
+    tray = Tray(size_px, tuple(with_marker_texts(photo, row) for row in measured))
     sides = photo.pixels.shape[:2]
     preview = resized(photo.pixels, min(1, max(PREVIEW_PX / max(sides), THINNEST_PREVIEW_PX / min(sides))))
-    return Reading(Tray(size_px, measured), thumbnail_of(preview)), preview
+    return Reading(tray, thumbnail_of(preview), read_writing(photo, tray)), preview
 
 
 def read_row(path: Path, row: Row, model: Model) -> Row:

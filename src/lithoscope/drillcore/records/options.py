@@ -23,6 +23,7 @@ class LogOptions:
     """`per` is what an interval is: a run where runs are known, a photo, `every_m`, or a table's line.
 
     With both `row_length_m` and `diameter_mm`, the first sets the scale and the second checks it.
+    A ruler in the photos gives the scale or checks it, unless `ruler` is off.
     `unwrapped` is None where the user has not said. `units` is for depths that name no unit.
     A reviewer's scale replaces the job's, unless it was measured no later than the time `overrules`.
     """
@@ -39,6 +40,7 @@ class LogOptions:
     reference_line: ReferenceLine | None = None
     scale_from: Literal["given", "ruler", "review"] = "given"
     overrules: str = ""
+    ruler: bool = True
 
     @property
     def has_scale(self) -> bool:
@@ -54,11 +56,6 @@ class LogOptions:
         return f"{'-'.join(shown)} {self.units}"
 
     def __post_init__(self) -> None:
-        if not self.has_scale:
-            raise UsageError(
-                "The photos need a scale. Give --row-length, the inner length of a tray's channel "
-                "(such as 1m), or --diameter, the core's size (such as HQ or 63.5mm)."
-            )
         _check_choice("--start", self.start, get_args(Corner))
         _check_choice("--loss-at", self.loss_at, get_args(LossAt))
         _check_choice("--reference-line", self.reference_line or "top", get_args(ReferenceLine))

@@ -9,7 +9,7 @@ from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.tray import Tray
-from lithoscope.drillcore.records.writing import Writing
+from lithoscope.drillcore.records.writing import NO_WRITING, Writing
 
 # Solid core may be this much longer than its interval before the scale or a depth must be wrong.
 MOST_FILL = 1.05
@@ -35,7 +35,9 @@ class Photo:
     preview: Path
     place: Place
     tray: Tray
-    writing: Writing = ()
+    writing: Writing = NO_WRITING
+    # Its channel's length by a ruler, where that is not the job's.
+    ruled_m: float | None = None
 
     # Corrected. `reviewed_by` is whose acceptance still holds.
     correction: Correction | None = None
@@ -43,6 +45,7 @@ class Photo:
 
     # Measured. `width_mm` is the core's diameter at the photo's scale; `diameter_mm`, the one to report.
     mm_per_px: tuple[float, ...] = ()
+    scale_from: str = ""
     unwrapped: bool = False
     solid_m: float = 0
     rock_m: float = 0
@@ -103,6 +106,10 @@ class Photo:
     def accepted(self) -> bool:
         """Whether a person has settled what the photo shows, even if its numbers have changed since."""
         return bool(self.correction and self.correction.accepted)
+
+    def remarked(self, remark: str) -> "Photo":
+        joined = f"{self.place.remark} {remark}" if self.place.remark else remark
+        return replace(self, place=replace(self.place, remark=joined))
 
     def with_problems(self, *problems: str) -> "Photo":
         return replace(self, problems=(*self.problems, *problems)) if problems else self

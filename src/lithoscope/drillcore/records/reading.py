@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lithoscope.drillcore.records.tray import Tray
-from lithoscope.drillcore.records.writing import Writing
+from lithoscope.drillcore.records.writing import NO_WRITING, Writing
 
 
 @dataclass(frozen=True)
@@ -12,4 +12,4 @@ class Reading:
 
     tray: Tray
     thumbnail: bytes
-    writing: Writing = ()
+    writing: Writing = NO_WRITING

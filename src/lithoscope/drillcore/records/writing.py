@@ -32,4 +32,21 @@ class Line:
         return self.point_at((self.positions[first] + self.positions[end - 1]) / 2)
 
 
-Writing = tuple[Line, ...]
+@dataclass(frozen=True)
+class Ruler:
+    """The numbers of a ruler or tape that lies along the rows, and where each stands. `unit` may be empty."""
+
+    values: tuple[float, ...]
+    points: tuple[Point, ...]
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Writing:
+    """`lines` has all but the ruler's."""
+
+    lines: tuple[Line, ...] = ()
+    ruler: Ruler | None = None
+
+
+NO_WRITING = Writing()

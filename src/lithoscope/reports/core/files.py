@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from lithoscope.drillcore.records.log import CoreLog, Interval
 from lithoscope.errors import UsageError
 from lithoscope.reports.core.holes import holes_of
+from lithoscope.reports.core.photo_table import photos_csv
 from lithoscope.reports.core.report import PAGES, REPORT, report_pages
 from lithoscope.reports.core.tables import core_tables
 from lithoscope.reports.csv_files import problems_csv
@@ -13,7 +14,7 @@ from lithoscope.reports.exports.ags import ags_text
 from lithoscope.reports.exports.ascii_names import ascii_names, file_stems
 from lithoscope.reports.exports.las import las_text
 
-ALWAYS = ("intervals.csv", "pieces.csv", "fractures.csv", "markers.csv", "problems.csv", REPORT)
+ALWAYS = ("intervals.csv", "photos.csv", "pieces.csv", "fractures.csv", "markers.csv", "problems.csv", REPORT)
 EXPORTS = {"ags": ("log.ags",), "las": (), "pdf": ("log.pdf",)}
 # What else rests on the tables, and so goes out of date with them.
 SOMETIMES = re.compile(rf"log\.(ags|pdf)|comparison\.(csv|html)|[^/]+\.las|{PAGES}/\d+\.html")
@@ -38,6 +39,7 @@ def log_files(
     holes = holes_of(log, reference)
     names = ascii_names(hole.name for hole in holes if "ags" in exports or "las" in exports)
     yield from core_tables(log).items()
+    yield "photos.csv", photos_csv(log)
     yield "problems.csv", problems_csv(log.problems)
     yield from report_pages(log, holes, notice, {name: new for name, new in names.items() if new != name})
     if "ags" in exports:

@@ -1,0 +1,52 @@
+"""Box numbers from boards. One that follows no known word for "box" must be borne out by the depths."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lithoscope.drillcore.placing import board_words as words
+from lithoscope.drillcore.placing.board_layout import label_of
+from lithoscope.drillcore.placing.claims import board_lines
+from lithoscope.drillcore.placing.written_numbers import numbers_in
+from lithoscope.drillcore.records.photo import Photo
+
+LAST_NUMBER = re.compile(r"(?<![0-9])([0-9]{1,3})\W*$")
+# Boxes that were not photographed may hold this many times more, or less, than those beside them.
+UNEVEN = 1.3
+
+
+def with_box_numbers(hole: Sequence[Photo]) -> list[Photo]:
+    placed = sorted(
+        (photo for photo in hole if photo.has_depths and photo.length_m > 0), key=lambda p: p.top_m
+    )
+    offered = {photo.name: _offered(photo) for photo in placed}
+    boxes = {}
+    for at, photo in enumerate(placed):
+        own, near = offered[photo.name], placed[max(0, at - 2) : at + 3]
+        borne = {box for box in own for other in near if _counts_on(photo, box, other, offered[other.name])}
+        if photo.place.box is None and len(found := _labelled(photo) or borne) == 1:
+            boxes[photo.name] = found.pop()
+    return [replace(p, place=replace(p.place, box=boxes[p.name])) if p.name in boxes else p for p in hole]
+
+
+def _offered(photo: Photo) -> set[int]:
+    if photo.place.box is not None:
+        return {photo.place.box}
+    ends = (LAST_NUMBER.search(line.text) for line in board_lines(photo))
+    return _labelled(photo) or {int(found[1]) for found in ends if found}
+
+
+def _labelled(photo: Photo) -> set[int]:
+    return {
+        int(number.whole)
+        for line in photo.writing.lines
+        for number in numbers_in(line.text)
+        if not number.decimals
+        and words.BOX.search(number.before.strip() or label_of(line, photo.writing.lines))
+    }
+
+
+def _counts_on(photo: Photo, box: int, other: Photo, others: set[int]) -> bool:
+    """Whether one of `others` is as many boxes from `box` as the depths are apart."""
+    boxes = (other.top_m + other.base_m - photo.top_m - photo.base_m) / (photo.length_m + other.length_m)
+    return boxes != 0 and any(1 / UNEVEN < (each - box) / boxes < UNEVEN for each in others)

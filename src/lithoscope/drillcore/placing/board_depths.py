@@ -1,0 +1,136 @@
+"""Every from and to that one photo's writing may give, with the odds that the text alone lends it."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import combinations, permutations, product
+
+from lithoscope.drillcore.placing import board_words as words
+from lithoscope.drillcore.placing.board_layout import is_below, is_beside, label_of
+from lithoscope.drillcore.placing.written_numbers import Number, numbers_in, plain_text
+from lithoscope.drillcore.records.tray import Point, Row
+from lithoscope.drillcore.records.writing import Line
+
+DASH = re.compile(r"\s*[.,]?\s*[-‐–—−~一_/]+[\s.]*$")
+LOST_AS_SPACE = re.compile(r"(?<![\d.,])(\d+) (\d\d?)(?![.,]?\d)")
+# Odds, against "12.0-15.0" on one line, for two numbers that are...
+UNJOINED, SIDE_BY_SIDE, AT_CORNERS = 0.4, 0.4, 0.3
+# ...and for numbers that have lost a mark, are whole, differ in their decimals, or seem to be something else.
+LOST_MARK, WHOLE, WHOLE_AND_UNJOINED, UNLIKE = 0.7, 0.8, 0.1, 0.6
+IN_A_NAME, NOT_A_DEPTH = 0.5, 0.01
+LONGEST, FAINTEST = 200, 0.003
+
+
+@dataclass(frozen=True)
+class Depths:
+    """As they are written. `unit` is empty where none is, and `text` is for messages."""
+
+    top: float
+    base: float
+    unit: str
+    odds: float
+    lines: tuple[Line, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """A number in one reading of a line. `label` is the text before it, there or in the line beside."""
+
+    number: Number
+    label: str
+    odds: float
+    line: Line
+
+
+@lru_cache(maxsize=20_000)
+def depths_written(writing: tuple[Line, ...], corners: tuple[Row, Row]) -> tuple[Depths, ...]:
+    """The likeliest first. `corners` are the first and last rows, beside which a box's edge may have them."""
+    ways = defaultdict(list)
+    for top, base, odds in _pairs(writing, corners):
+        for found in _read(top, base, odds):
+            ways[found.top, found.base, found.unit].append(found)
+    summed = (
+        replace(max(same, key=lambda found: found.odds), odds=min(1, sum(found.odds for found in same)))
+        for same in ways.values()
+    )
+    return tuple(sorted((found for found in summed if found.odds > FAINTEST), key=lambda found: -found.odds))
+
+
+def _pairs(writing: tuple[Line, ...], corners: tuple[Row, Row]) -> Iterator[tuple[_Seen, _Seen, float]]:
+    readings = [list(_readings(line, label_of(line, writing))) for line in writing]
+    for seen in (seen for line in readings for seen in line):
+        for top, base in combinations(seen, 2):
+            if top.number.end == base.number.start - len(base.number.before):
+                yield top, base, top.odds * _joined(top, base, UNJOINED)
+    for above, below in permutations([line for line in readings if line[-1]], 2):
+        nearness = _nearness(above[-1][0].line, below[-1][0].line, corners)
+        for tops, bases in product(filter(None, above), filter(None, below)):
+            top, base = tops[-1], bases[0]
+            if _stands_alone(top, tops, words.TOP) and _stands_alone(base, bases, words.BASE):
+                yield top, base, top.odds * base.odds * _joined(top, base, nearness)
+
+
+def _stands_alone(seen: _Seen, line: list[_Seen], label: re.Pattern[str]) -> bool:
+    """Whether a number may pair with one on another line: it is labelled, or nothing else is on its own."""
+    in_a_name = seen.number.before.strip() and not (seen.number.decimals or seen.number.unit)
+    return bool(label.search(seen.label)) or (not in_a_name and line[0].number.end > line[-1].number.start)
+
+
+def _readings(line: Line, beside: str) -> Iterator[list[_Seen]]:
+    spaced = LOST_AS_SPACE.sub(r"\1.\2", line.text) if len(numbers_in(line.text)) <= 4 else line.text
+    texts = {spaced: 1.0, **dict(line.others), line.text: 1.0}
+    for text, odds in sorted(texts.items(), key=lambda each: each[0] == line.text):
+        odds *= line.confidence / sum(texts.values())
+        numbers = numbers_in(plain_text(text))
+        labels = [
+            number.before if index else f"{beside} {number.before}" for index, number in enumerate(numbers)
+        ]
+        yield [_Seen(number, label, odds, line) for number, label in zip(numbers, labels, strict=True)]
+
+
+def _joined(top: _Seen, base: _Seen, otherwise: float) -> float:
+    """The odds that two numbers are a from and a to, by what stands between and before them."""
+    labelled = bool(words.TOP.search(top.label)) + bool(words.BASE.search(base.label))
+    after_top = top.line.text.rstrip()[-1:] if top.line is not base.line else ""
+    if labelled == 2 or (otherwise and (labelled or DASH.match(after_top + base.number.before))):
+        return 1 if labelled == 2 or top.line is base.line else 2 * otherwise
+    marked = any(seen.number.decimals or seen.number.unit for seen in (top, base))
+    return otherwise * (1 if marked else WHOLE_AND_UNJOINED)
+
+
+def _read(top: _Seen, base: _Seen, odds: float) -> Iterator[Depths]:
+    one, other = top.number, base.number
+    if one.unit and other.unit and one.unit != other.unit:
+        return
+    if not (one.decimals or other.decimals or one.unit or other.unit):
+        odds *= WHOLE
+    for seen in (top, base):
+        if not seen.number.decimals and (words.BOX.search(seen.label) or words.OTHER.search(seen.label)):
+            odds *= NOT_A_DEPTH
+    if not one.decimals and words.HOLE_LETTERS.search(one.before) and not words.TOP.search(top.label):
+        odds *= IN_A_NAME
+    lines = tuple(dict.fromkeys((top.line, base.line)))
+    for (from_value, from_places), (to_value, to_places) in product(one.ways, other.ways):
+        if 0 < to_value - from_value <= LONGEST:
+            lost = from_places != len(one.decimals) or to_places != len(other.decimals)
+            likeness = (LOST_MARK if lost else 1) * UNLIKE ** abs(from_places - to_places)
+            yield Depths(from_value, to_value, one.unit or other.unit, odds * likeness, lines)
+
+
+def _nearness(one: Line, other: Line, corners: tuple[Row, Row]) -> float:
+    if is_beside(one, other) or is_below(one, other):
+        return SIDE_BY_SIDE
+    first, last = corners
+    at_corners = _is_at(one.point_at(0.5), first, 0) and _is_at(other.point_at(0.5), last, 1)
+    return AT_CORNERS if at_corners else 0
+
+
+def _is_at(point: Point, row: Row, end: int) -> bool:
+    return math.dist(point, row.point_at(end)) < 0.2 * row.length_px

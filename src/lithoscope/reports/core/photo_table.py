@@ -1,0 +1,37 @@
+"""photos.csv: each photo's place and scale, and what gave them. An edited copy is a valid table of depths."""
+
+from collections.abc import Iterator
+from statistics import median
+
+from lithoscope.drillcore.measuring.scale import whole_rows
+from lithoscope.drillcore.records.log import CoreLog
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import Photo, holes_of
+from lithoscope.reports.csv_files import csv_text
+from lithoscope.reports.page import counted
+
+COLUMNS = ("photo", "hole", "box", "from_m", "to_m", "depths_from", "row_length_m", "scale_from", "counted")
+
+
+def photos_csv(log: CoreLog) -> str:
+    return csv_text(COLUMNS, map(_line, log.photos))
+
+
+def hole_summaries(log: CoreLog) -> Iterator[str]:
+    """Such as "BH1: 12 photos, 0-35.4 m"."""
+    for hole in holes_of(photo for photo in log.photos if photo.hole):
+        placed = [photo for photo in hole if photo.has_depths and photo.counted]
+        ends_m = [depth_m for photo in placed for depth_m in (photo.top_m, photo.base_m)]
+        depths = LogOptions(units=log.unit).show(min(ends_m), max(ends_m)) if placed else "no depths"
+        yield f"{hole[0].hole}: {counted(len(hole), 'photo')}, {depths}"
+
+
+def _line(photo: Photo) -> tuple[object, ...]:
+    depths = (photo.from_m, photo.to_m, photo.place.source) if photo.has_depths else (None,) * 3
+    scale = (_row_length_m(photo), photo.scale_from) if photo.mm_per_px else (None,) * 2
+    return photo.name, photo.hole, photo.place.box, *depths, *scale, photo.counted
+
+
+def _row_length_m(photo: Photo) -> float:
+    whole, rows = whole_rows(photo.tray.rows), zip(photo.tray.rows, photo.mm_per_px, strict=True)
+    return round(median(row.length_px * scale for row, scale in rows if row in whole) / 1000, 3)
