@@ -1,10 +1,20 @@
 """Finding a job's inputs, and writing its results without harming anything."""
 
-from lithoscope.files.disk import PathLike, locked, replacing, sha256_of, write_atomically
-from lithoscope.files.inputs import InputFile, Inputs, as_text, find_inputs, natural_order, short_names
+from lithoscope.files.disk import PathLike, locked, replacing, write_atomically
+from lithoscope.files.inputs import (
+    InputFile,
+    Inputs,
+    as_text,
+    find_inputs,
+    find_paths,
+    named,
+    natural_order,
+    short_names,
+)
 from lithoscope.files.ledger import STATE_FOLDER
 from lithoscope.files.output import OutputFolder, settle
 from lithoscope.files.owner import Job, owner_of
+from lithoscope.files.pages import file_of, sha256_of, split_page, with_page
 
 __all__ = [
     "STATE_FOLDER",
@@ -14,13 +24,18 @@ __all__ = [
     "OutputFolder",
     "PathLike",
     "as_text",
+    "file_of",
     "find_inputs",
+    "find_paths",
     "locked",
+    "named",
     "natural_order",
     "owner_of",
     "replacing",
     "settle",
     "sha256_of",
     "short_names",
+    "split_page",
+    "with_page",
     "write_atomically",
 ]

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,18 +27,25 @@ class InputFile:
 
 def find_inputs(inputs: Inputs, suffixes: Collection[str]) -> list[InputFile]:
     """The named files, and the files with one of `suffixes` under the named folders, each once."""
+    return named(find_paths(inputs, lambda path: path.suffix.lower() in suffixes))
+
+
+def find_paths(inputs: Inputs, wanted: Callable[[Path], bool]) -> list[Path]:
     found: dict[str, Path] = {}
     for given in map(Path, [inputs] if isinstance(inputs, str | os.PathLike) else inputs):
         if not given.exists():
             raise UsageError(f"{given} does not exist.")
         given = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps its own name)
-        for path in sorted(_walk(given, suffixes), key=natural_order) if given.is_dir() else [given]:
+        for path in sorted(filter(wanted, _walk(given)), key=natural_order) if given.is_dir() else [given]:
             found.setdefault(os.path.realpath(path), path)
-    paths = list(found.values())
+    return list(found.values())
+
+
+def named(paths: list[Path]) -> list[InputFile]:
     return [InputFile(path, name) for path, name in zip(paths, short_names(paths), strict=True)]
 
 
-def _walk(top: Path, suffixes: Collection[str]) -> Iterator[Path]:
+def _walk(top: Path) -> Iterator[Path]:
     ours: set[Path] = set()
     for folder, subfolders, names in os.walk(top, onerror=_refuse_folder):
         if STATE_FOLDER in subfolders:
@@ -46,7 +53,7 @@ def _walk(top: Path, suffixes: Collection[str]) -> Iterator[Path]:
             subfolders[:] = [name for name in subfolders if not KEPT.fullmatch(name)]
         subfolders[:] = [name for name in subfolders if name[0] != "." and name not in SYSTEM_FOLDERS]
         paths = (Path(folder, name) for name in names if name[0] != ".")
-        yield from (path for path in paths if path.suffix.lower() in suffixes and path not in ours)
+        yield from (path for path in paths if path not in ours)
 
 
 def _refuse_folder(error: OSError) -> None:

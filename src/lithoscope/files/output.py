@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from lithoscope.errors import UsageError
-from lithoscope.files.disk import PathLike, as_bytes, locked, sha256_of, writing
+from lithoscope.files.disk import PathLike, as_bytes, file_sha256, locked, writing
 from lithoscope.files.ledger import LEDGER, STATE_FOLDER, Ledger, kept_folder_name, ledger_text, read_ledger
 from lithoscope.files.owner import OWNER, Job, check_owner, record_owner
 from lithoscope.files.swap import Swap, finish_all, swapping, unfinished
@@ -132,7 +132,7 @@ class OutputFolder:
         notes = []
         for name in leaving:
             with writing(path := self.path / name):
-                if sha256_of(path) in self._ledger[name] | new.get(name, set()):
+                if file_sha256(path) in self._ledger[name] | new.get(name, set()):
                     continue
                 swap.draft(kept := self._kept_name(name), path.read_bytes())
             notes.append(

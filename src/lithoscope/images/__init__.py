@@ -1,0 +1,19 @@
+"""Finding photos, and reading them as RGB arrays."""
+
+from lithoscope.images.finding import find_images
+from lithoscope.images.formats import SUFFIXES
+from lithoscope.images.pixels import Pixels, encode, resized, shrunk
+from lithoscope.images.reading import Raster, image_size, opened, read_image
+
+__all__ = [
+    "SUFFIXES",
+    "Pixels",
+    "Raster",
+    "encode",
+    "find_images",
+    "image_size",
+    "opened",
+    "read_image",
+    "resized",
+    "shrunk",
+]
