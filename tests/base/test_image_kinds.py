@@ -87,7 +87,8 @@ def test_colours_that_are_stored_apart_and_alpha(tmp_path, photo):
 
 @pytest.mark.parametrize(("white", "kind"), [(65535, np.uint16), (4095, np.uint16), (1, np.float32)])
 def test_linear_light_is_known_by_its_shadows(tmp_path, photo, white, kind):
-    tifffile.imwrite(tmp_path / "a.tif", (linear(photo) * white).astype(kind))
+    photo = np.uint8(255 * (photo / 255) ** 1.5)  # as full of contrast as a camera makes it
+    tifffile.imwrite(tmp_path / "a.tif", (linear(photo) * white).astype(kind), photometric="rgb")
     assert difference(tmp_path / "a.tif", photo) < 1
 
 
@@ -186,7 +187,7 @@ def test_what_looks_like_a_photo_is_read_or_named(tmp_path, photo):
         read_image(find_images(tmp_path / "words.pdf")[0].path)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
 @pytest.mark.parametrize("suffix", ["tif", "pdf"])
 def test_flipped_bytes_in_a_file_of_pages_give_pictures_or_messages(tmp_path, photo, suffix):
     first, second = Image.fromarray(photo[:8, :8]), Image.fromarray(photo[-8:, :8])

@@ -7,7 +7,7 @@ from threading import Lock
 
 from lithoscope.drillcore.reading.strips import StripFrame
 from lithoscope.drillcore.records.tray import Row
-from lithoscope.files import sha256_of
+from lithoscope.files import file_of, sha256_of
 from lithoscope.images import Pixels, encode, image_size, read_image, shrunk
 from lithoscope.review.saving import file_stamp
 
@@ -31,7 +31,7 @@ STRIP = StripShape()
 
 def still_holds(path: Path, digest: str) -> bool:
     """Whether the photo that was read is still at its path."""
-    return path.is_file() and _digest(path, file_stamp(path)) == digest
+    return file_of(path).is_file() and _digest(path, file_stamp(file_of(path))) == digest
 
 
 def scaled_jpeg(path: Path, longest_px: int) -> bytes:
@@ -45,7 +45,7 @@ def strip_jpeg(path: Path, size_px: tuple[int, int], row: Row, full: bool) -> by
     core_px = min(max(STRIP.core_px, row.diameter_px * full), LONGEST_SIDE_PX / diameters)
     frame = StripFrame(row, core_px, max(1, round(STRIP.height * core_px)), round(diameters * core_px))
     with _decoding:  # a tray's strips are asked for together, and share one decoding
-        pixels = _decoded(path, file_stamp(path))
+        pixels = _decoded(path, file_stamp(file_of(path)))
     return encode(frame.cut(pixels, max(pixels.shape[:2]) / max(size_px)), quality=QUALITY)
 
 

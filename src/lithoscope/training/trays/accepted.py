@@ -6,7 +6,7 @@ from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.evaluation.labels import TrayLabel
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.errors import UsageError
-from lithoscope.files import sha256_of
+from lithoscope.files import file_of, sha256_of
 from lithoscope.inference.model import open_model
 from lithoscope.jobs.log_store import photos_of, read_job
 from lithoscope.training.trays.site import SiteFit, fit_site, set_aside
@@ -18,7 +18,7 @@ def train_trays(log: Path, out: Path, start: str | None, minutes: float | None, 
     photos = job.log(photos_of(log, job), read_corrections(log)).photos
     accepted = list({photo.digest: photo for photo in photos if photo.accepted and photo.tray.rows}.values())
     for photo in accepted:
-        if not photo.path.is_file() or not sha256_of(photo.path).startswith(photo.digest):
+        if not file_of(photo.path).is_file() or not sha256_of(photo.path).startswith(photo.digest):
             raise UsageError(
                 f"{photo.path} has moved or changed. Run `lithoscope log` again where it is now."
             )
