@@ -1,11 +1,12 @@
 """One piece of work over many inputs, on this machine's cores or on a Dask cluster."""
 
+import logging
 import os
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,8 @@ Result = TypeVar("Result")
 
 MOST_DEFAULT_WORKERS = 4
 CONNECT_S = 10
+
+logger = logging.getLogger(__name__)
 
 
 def usable_cores() -> int:
@@ -74,18 +77,22 @@ class Batch:
                 pool.shutdown(cancel_futures=True)
             return
         with _connected(self.cluster) as client:
-            if not (threads := sum(client.nthreads().values())) and self.progress:
-                Console(stderr=True).print("The cluster has no workers yet. Waiting for one.")
+            threads = sum(client.nthreads().values())
             yield client.get_executor(pure=False), max(2, threads), partial(_from_cluster, client)
 
 
 def _from_cluster(client: "Client", future: Future[Result]) -> Result | InputError:
     from distributed import KilledWorker
 
+    had_workers = True
     # Work that is sent just as the scheduler goes is never answered, nor cancelled.
     while not wait([future], timeout=1).done:
         if client.status != "running":
             raise CancelledError
+        with suppress(OSError):  # the scheduler is going, as the next turn will find
+            if not (has_workers := bool(client.nthreads())) and had_workers:
+                logger.warning("The cluster has no workers. Waiting for one to start.")
+            had_workers = has_workers
     try:
         return future.result()
     except KilledWorker:

@@ -120,6 +120,22 @@ def test_a_file_that_kills_every_worker_is_a_problem(cluster):
     assert isinstance(result, InputError) and "died" in str(result)
 
 
+def test_a_job_whose_last_worker_has_died_says_that_it_waits(cluster, monkeypatch):
+    said = []
+
+    def start_another(words):
+        said.append(words)
+        cluster.workers.append(subprocess.Popen(cluster.workers[0].args, stderr=subprocess.DEVNULL))
+
+    monkeypatch.setattr(batch.logger, "warning", start_another)
+    results = Batch(cluster=cluster.address).run(abs, range(20), "")
+    assert next(results) == (0, 0)
+    for worker in cluster.workers:
+        worker.kill()
+    assert list(results)[-1] == (19, 19)
+    assert said == ["The cluster has no workers. Waiting for one to start."]
+
+
 def test_a_lost_scheduler_stops_the_job(cluster, monkeypatch):
     monkeypatch.setattr(batch, "CONNECT_S", 2)
     results = Batch(cluster=cluster.address).run(abs, range(100), "")

@@ -1,6 +1,9 @@
+import contextlib
 import hashlib
 import pickle
 import re
+import threading
+from unittest.mock import MagicMock
 
 import huggingface_hub
 import numpy as np
@@ -8,13 +11,16 @@ import onnxruntime
 import pytest
 from onnx import TensorProto, helper
 
+from lithoscope.batch import Batch
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.inference import hub, session
 from lithoscope.inference.card import Card
 from lithoscope.inference.model import bundled_names, open_model, save_model
 
-WEIGHTS = hub.Pretrained("someone/network", hashlib.sha256(b"weights").hexdigest())
+WEIGHTS = hub.Pretrained(
+    "someone/network", hashlib.sha256(b"weights").hexdigest(), "abc123", "Or do without."
+)
 
 
 def negating_graph():
@@ -82,21 +88,38 @@ def test_a_gpu_is_asked_for_first(monkeypatch):
 
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
     monkeypatch.setattr(onnxruntime, "InferenceSession", opener)
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: asked.append("libraries"))
+    session._load_cuda.cache_clear()
     session.Session(negating_graph())
-    assert asked == ["CUDAExecutionProvider", "CPUExecutionProvider"]
+    assert asked == ["libraries", "CUDAExecutionProvider", "CPUExecutionProvider"]
+
+
+@pytest.mark.parametrize(("provider", "together"), [("DmlExecutionProvider", False), ("CPU", True)])
+def test_threads_take_turns_only_on_directml(monkeypatch, provider, together):
+    meeting = threading.Barrier(2, timeout=30 if together else 0.2)
+
+    def run(*_):
+        with contextlib.suppress(threading.BrokenBarrierError):
+            meeting.wait()
+
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [provider])
+    monkeypatch.setattr(onnxruntime, "InferenceSession", lambda *_, **__: MagicMock(run=run))
+    shared = session.Session(b"")
+    list(Batch(workers=2).run(lambda _: shared(), [1, 2], ""))
+    assert meeting.broken != together
 
 
 @pytest.fixture
 def offline(monkeypatch):
-    def unreachable(*_, **__):
-        raise ConnectionError("no route")
+    def unreachable(*_, revision):
+        raise OSError("Something happened.") from ConnectionError(f"no route to {revision}\nat all")
 
     monkeypatch.delenv(hub.FOLDER_VARIABLE, raising=False)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", unreachable)
 
 
-def test_without_a_network_the_bundled_model_is_named(offline):
-    with pytest.raises(UsageError, match=r"could not be reached.*--model fast"):
+def test_a_failed_download_names_its_cause_and_a_way_out(offline):
+    with pytest.raises(UsageError, match=r"\(no route to abc123\).*LITHOSCOPE_WEIGHTS.*Or do without"):
         WEIGHTS.fetch()
 
 

@@ -14,7 +14,10 @@ from lithoscope.inference.hub import Pretrained
 from lithoscope.inference.session import Session, gpu_providers
 
 WEIGHTS = Pretrained(
-    "facebook/dinov2-small", "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+    "facebook/dinov2-small",
+    "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    instead="For drill core, --model fast needs no download.",
 )
 PATCH_PX = 14
 CHANNELS = 384

@@ -13,29 +13,44 @@ FILE = "model.safetensors"
 
 @dataclass(frozen=True)
 class Pretrained:
+    """`revision` is a commit on the hub, so later ones change nothing. `instead` says how to do without."""
+
     repository: str
-    sha256: str
+    sha256: str | None = None
+    revision: str = "main"
+    instead: str = ""
 
     def fetch(self) -> Path:
         """The checked safetensors file."""
         if folder := os.environ.get(FOLDER_VARIABLE):
             path = Path(folder, self.repository, FILE)
             if not path.is_file():
-                raise UsageError(f"{FOLDER_VARIABLE} is set, but {path} does not exist.")
+                raise UsageError(
+                    f"{FOLDER_VARIABLE} is set, but {path} does not exist. {self.instead}".strip()
+                )
         else:
             path = self._download()
-        if sha256_of(path) != self.sha256:
-            raise UsageError(f"{path} is not the expected {self.repository}. Delete it and fetch it again.")
+        if self.sha256 and sha256_of(path) != self.sha256:
+            raise UsageError(
+                f"{path} is not the expected {self.repository}. Delete it, and fetch {self.revision}."
+            )
         return path
 
     def _download(self) -> Path:
         from huggingface_hub import hf_hub_download
 
         try:
-            return Path(hf_hub_download(self.repository, FILE))
+            return Path(hf_hub_download(self.repository, FILE, revision=self.revision))
         except Exception as error:  # the hub's client raises its HTTP library's errors too
             raise UsageError(
-                f"This model needs {self.repository} from huggingface.co, which could not be reached. "
-                f"Connect once, or put its {FILE} in FOLDER/{self.repository} and set {FOLDER_VARIABLE} "
-                "to FOLDER. For drill core, --model fast needs no download."
+                f"This model needs {self.repository}, which could not be fetched from huggingface.co "
+                f"({_cause_of(error)}). You can put its {FILE} in FOLDER/{self.repository} and set "
+                f"{FOLDER_VARIABLE} to FOLDER. {self.instead}".strip()
             ) from error
+
+
+def _cause_of(error: BaseException) -> str:
+    """The client wraps a refused proxy, a bad certificate and a full disk alike in words of its own."""
+    while error.__cause__:
+        error = error.__cause__
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

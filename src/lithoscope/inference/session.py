@@ -1,7 +1,10 @@
 """Running an ONNX graph, on a GPU when ONNX Runtime has one."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import onnxruntime
@@ -23,6 +26,12 @@ def gpu_providers() -> list[str]:
     return [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
 
 
+@cache
+def _load_cuda() -> None:
+    """The CUDA libraries that pip installs lie where the system does not look."""
+    onnxruntime.preload_dlls()
+
+
 class Session:
     """A graph, called with its inputs in order. Threads may share it."""
 
@@ -34,12 +43,17 @@ class Session:
         # An idle session must not spin while the next photo is being decoded.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         providers = [*gpu_providers(), "CPUExecutionProvider"]
+        if "CUDAExecutionProvider" in providers:
+            _load_cuda()
+        # DirectML allows a session to be run by only one thread at a time.
+        self._turn = Lock() if "DmlExecutionProvider" in providers else nullcontext()
         self._session = onnxruntime.InferenceSession(graph, options, providers=providers)
         self._inputs = [given.name for given in self._session.get_inputs()]
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
     def __call__(self, *inputs: NDArray[np.generic]) -> list[Floats]:
-        return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
+        with self._turn:
+            return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
 
 
 def as_batch(images: Sequence[Pixels]) -> Floats:

@@ -1,9 +1,7 @@
 """The five networks that BATNet-Lite is compared with, near the published parameter counts."""
 
 import logging
-import os
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, Self, cast
 
 import segmentation_models_pytorch as smp
@@ -11,9 +9,8 @@ import timm
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lithoscope.errors import UsageError
-from lithoscope.inference.hub import FILE, FOLDER_VARIABLE
 from lithoscope.training.networks.batnet import PRIOR_LOGIT
+from lithoscope.training.networks.imagenet import timm_options
 from lithoscope.training.networks.layers import Standardise, conv_block, padded
 
 # Each one's encoder, by the name of its ImageNet weights in timm.
@@ -32,6 +29,8 @@ UNET_DECODERS = {
 }
 STRIDE = 32
 
+logging.getLogger("timm").setLevel(logging.ERROR)  # it warns that the classifier goes unused
+
 
 class Baseline(nn.Module):
     """With `BATNetLite`'s input and outputs. It has no skeleton head, so both outputs are the mask's."""
@@ -40,7 +39,7 @@ class Baseline(nn.Module):
         super().__init__()
         self.pretrained, self.weights = pretrained, f"timm/{ENCODERS[name]}"
         self.standardise = Standardise()
-        self.body = _body(name, _weights_of(ENCODERS[name]) if pretrained else {"pretrained": False})
+        self.body = _body(name, timm_options(ENCODERS[name], pretrained, "--from-scratch does without it."))
         head = [layer for layer in self.body.segmentation_head.modules() if isinstance(layer, nn.Conv2d)][-1]
         assert head.bias is not None
         nn.init.constant_(head.bias, PRIOR_LOGIT)
@@ -101,21 +100,3 @@ def _body(name: str, options: dict[str, Any]) -> Any:
         body = smp.Unet(f"tu-{encoder}", decoder_channels=UNET_DECODERS[name], **options, **any_size)
     body.requires_divisible_input_shape = False  # `Baseline` pads; the library's check would fix the size
     return body
-
-
-def _weights_of(encoder: str) -> dict[str, Any]:
-    """timm's options for loading an encoder's safetensors, from the user's folder or from the hub."""
-    from huggingface_hub import hf_hub_download
-
-    logging.getLogger("timm").setLevel(logging.ERROR)  # it warns that the classifier goes unused
-    repository = f"timm/{encoder}"
-    try:
-        folder = os.environ.get(FOLDER_VARIABLE)
-        path = Path(folder, repository, FILE) if folder else Path(hf_hub_download(repository, FILE))
-        path.stat()
-    except Exception as error:  # the hub's client raises its HTTP library's errors too
-        raise UsageError(
-            f"This network starts from {repository}, which could not be fetched from huggingface.co. Put its "
-            f"{FILE} in FOLDER/{repository} and set {FOLDER_VARIABLE} to FOLDER, or add --from-scratch."
-        ) from error
-    return {"pretrained": True, "pretrained_cfg_overlay": {"file": str(path)}}

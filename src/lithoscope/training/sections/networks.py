@@ -8,15 +8,14 @@ import timm
 import torch
 from torch import Tensor, nn
 
-from lithoscope.errors import UsageError
 from lithoscope.images import Pixels
-from lithoscope.inference.hub import Pretrained
 from lithoscope.inference.session import Floats, as_batch
 from lithoscope.thinsection.backbone import NETWORK_FILE
 from lithoscope.thinsection.views import VIEW_PX
 from lithoscope.training.export import to_onnx
+from lithoscope.training.networks.imagenet import timm_options
 from lithoscope.training.networks.routed import RoutedSwin
-from lithoscope.training.sections.plan import CHECKSUMS, ROUTED, TIMM_NAMES, WEIGHTS_FILE, Plan
+from lithoscope.training.sections.plan import ROUTED, TIMM_NAMES, WEIGHTS_FILE, Plan
 
 
 class SectionNetwork(nn.Module):
@@ -53,7 +52,9 @@ class SectionNetwork(nn.Module):
 
 
 def build_network(name: str, pretrained: bool = True) -> SectionNetwork:
-    body = _from_timm(TIMM_NAMES[name], pretrained)
+    body: Any = timm.create_model(
+        TIMM_NAMES[name], num_classes=0, **timm_options(TIMM_NAMES[name], pretrained)
+    )
     config = timm.get_pretrained_cfg(TIMM_NAMES[name])
     assert config is not None
     return SectionNetwork(RoutedSwin(body) if name == ROUTED else body, config.mean, config.std).eval()
@@ -64,12 +65,3 @@ def starting_network(plan: Plan) -> SectionNetwork:
     if plan.start:
         network.load_state_dict(safetensors.torch.load_file(plan.start / WEIGHTS_FILE))
     return network
-
-
-def _from_timm(name: str, pretrained: bool) -> Any:
-    checked = pretrained and name in CHECKSUMS
-    overlay = {"file": str(Pretrained(f"timm/{name}", CHECKSUMS[name]).fetch())} if checked else None
-    try:
-        return timm.create_model(name, pretrained, pretrained_cfg_overlay=overlay, num_classes=0)
-    except (OSError, RuntimeError) as error:
-        raise UsageError(f"The weights timm/{name} could not be fetched from huggingface.co.") from error

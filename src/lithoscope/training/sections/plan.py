@@ -18,11 +18,6 @@ TIMM_NAMES = {
     "resnet-50": "resnet50.a1_in1k",
     "vit-b16": "vit_base_patch16_224.augreg2_in21k_ft_in1k",
 }
-CHECKSUMS = {
-    SWIN: "fb01861f793143135fa0d6cd97b1631e4b33eaa3ee162bbea9e62de1c76ebac1",
-    TIMM_NAMES["resnet-50"]: "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb",
-    TIMM_NAMES["vit-b16"]: "32aa17d6e17b43500f531d5f6dc9bc93e56ed8841b8a75682e1bb295d722405b",
-}
 WEIGHTS_FILE = "weights.safetensors"
 EPOCHS = 30
 TRANSFER_EPOCHS = 5
