@@ -4,9 +4,11 @@ from lithoscope.images.finding import find_images
 from lithoscope.images.formats import SUFFIXES
 from lithoscope.images.pixels import Pixels, encode, resized, shrunk
 from lithoscope.images.reading import Raster, image_size, opened, read_image
+from lithoscope.images.stored import TURNS
 
 __all__ = [
     "SUFFIXES",
+    "TURNS",
     "Pixels",
     "Raster",
     "encode",

@@ -10,7 +10,7 @@ from lithoscope.batch import Batch
 from lithoscope.drillcore.reading import reader
 from lithoscope.drillcore.records.reading import Reading
 from lithoscope.errors import InputError, Problem
-from lithoscope.files import InputFile, as_text, sha256_of, write_atomically
+from lithoscope.files import InputFile, as_text, file_of, sha256_of, write_atomically
 from lithoscope.images import encode
 from lithoscope.inference.model import Model
 from lithoscope.jobs.log_store import preview_of, read_reading, readings_in
@@ -70,7 +70,7 @@ def read_photos(
 
 def _stamp_and_digest(known: dict[str, str], file: InputFile) -> tuple[str, str]:
     try:
-        status = file.path.stat()
+        status = file_of(file.path).stat()
         times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
         stamp = f"{as_text(str(file.path))} {status.st_size} {status.st_ino} {times}"
         return stamp, known.get(stamp) or sha256_of(file.path)
