@@ -38,5 +38,8 @@ def identify(
     if known_holes is not None:
         placed = with_board_holes(placed, known_holes, options.units)
     placed = place_by_boards(placed, options)
-    photos = [replace(photo, place=found.place) for photo, found in zip(photos, placed, strict=True)]
+    photos = [
+        replace(photo, place=found.place, picture=found.picture)
+        for photo, found in zip(photos, placed, strict=True)
+    ]
     return photos, options if options.has_scale else in_force, problems

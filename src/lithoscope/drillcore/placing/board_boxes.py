@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lithoscope.drillcore.placing import board_words as words
-from lithoscope.drillcore.placing.board_layout import label_of
+from lithoscope.drillcore.placing.board_layout import is_below, is_beside, label_of
 from lithoscope.drillcore.placing.claims import board_lines
 from lithoscope.drillcore.placing.written_numbers import numbers_in
 from lithoscope.drillcore.records.photo import Photo
@@ -23,7 +23,10 @@ def with_box_numbers(hole: Sequence[Photo]) -> list[Photo]:
     boxes = {}
     for at, photo in enumerate(placed):
         own, near = offered[photo.name], placed[max(0, at - 2) : at + 3]
-        borne = {box for box in own for other in near if _counts_on(photo, box, other, offered[other.name])}
+        votes = {
+            box: sum(_counts_on(photo, box, other, offered[other.name]) for other in near) for box in own
+        }
+        borne = {box for box, count in votes.items() if count and count == max(votes.values())}
         if photo.place.box is None and len(found := _labelled(photo) or borne) == 1:
             boxes[photo.name] = found.pop()
     return [replace(p, place=replace(p.place, box=boxes[p.name])) if p.name in boxes else p for p in hole]
@@ -32,7 +35,9 @@ def with_box_numbers(hole: Sequence[Photo]) -> list[Photo]:
 def _offered(photo: Photo) -> set[int]:
     if photo.place.box is not None:
         return {photo.place.box}
-    ends = (LAST_NUMBER.search(line.text) for line in board_lines(photo))
+    lines = board_lines(photo)
+    on_a_board = (a for a in lines if any(is_below(a, b) or is_below(b, a) or is_beside(a, b) for b in lines))
+    ends = (LAST_NUMBER.search(line.text) for line in on_a_board)
     return _labelled(photo) or {int(found[1]) for found in ends if found}
 
 

@@ -16,11 +16,13 @@ from lithoscope.drillcore.records.writing import Line
 
 DASH = re.compile(r"\s*[.,]?\s*[-‐–—−~一_/]+[\s.]*$")
 LOST_AS_SPACE = re.compile(r"(?<![\d.,])(\d+) (\d\d?)(?![.,]?\d)")
+RUN_TOGETHER = re.compile(r"(?=\d*[.,]\d)(?:\d[.,]?){6,12}(?!\d)")
+MOST_NUMBERS = 4
 # Odds, against "12.0-15.0" on one line, for two numbers that are...
 UNJOINED, SIDE_BY_SIDE, AT_CORNERS = 0.4, 0.4, 0.3
 # ...and for numbers that have lost a mark, are whole, differ in their decimals, or seem to be something else.
-LOST_MARK, WHOLE, WHOLE_AND_UNJOINED, UNLIKE = 0.7, 0.8, 0.1, 0.6
-IN_A_NAME, NOT_A_DEPTH = 0.5, 0.01
+LOST_MARK, WHOLE, WHOLE_AND_UNJOINED, UNLIKE, LOST_UNLIKE = 0.7, 0.8, 0.1, 0.6, 0.1
+LOST_DASH, IN_A_NAME, NOT_A_DEPTH = 0.6, 0.5, 0.01
 LONGEST, FAINTEST = 200, 0.003
 
 
@@ -71,6 +73,8 @@ def _pairs(writing: tuple[Line, ...], corners: tuple[Row, Row]) -> Iterator[tupl
                 yield top, base, top.odds * _joined(top, base, UNJOINED)
     for above, below in permutations([line for line in readings if line[-1]], 2):
         nearness = _nearness(above[-1][0].line, below[-1][0].line, corners)
+        if not nearness and not words.TOP.search(above[-1][-1].label):
+            continue
         for tops, bases in product(filter(None, above), filter(None, below)):
             top, base = tops[-1], bases[0]
             if _stands_alone(top, tops, words.TOP) and _stands_alone(base, bases, words.BASE):
@@ -84,15 +88,24 @@ def _stands_alone(seen: _Seen, line: list[_Seen], label: re.Pattern[str]) -> boo
 
 
 def _readings(line: Line, beside: str) -> Iterator[list[_Seen]]:
-    spaced = LOST_AS_SPACE.sub(r"\1.\2", line.text) if len(numbers_in(line.text)) <= 4 else line.text
-    texts = {spaced: 1.0, **dict(line.others), line.text: 1.0}
-    for text, odds in sorted(texts.items(), key=lambda each: each[0] == line.text):
-        odds *= line.confidence / sum(texts.values())
-        numbers = numbers_in(plain_text(text))
-        labels = [
-            number.before if index else f"{beside} {number.before}" for index, number in enumerate(numbers)
-        ]
+    """The line's own text comes last."""
+    read = {**dict(line.others), line.text: 1.0}
+    texts = {mended: odds * read[text] for text in read for mended, odds in _mended(text)} | read
+    for text in sorted(texts, key=line.text.__eq__):
+        numbers, odds = numbers_in(plain_text(text)), texts[text] * line.confidence / sum(read.values())
+        labels = [f"{'' if index else beside} {number.before}" for index, number in enumerate(numbers)]
         yield [_Seen(number, label, odds, line) for number, label in zip(numbers, labels, strict=True)]
+
+
+def _mended(text: str) -> Iterator[tuple[str, float]]:
+    """With a decimal mark that was read as a space, or a lost dash between two like numbers."""
+    if len(numbers_in(text)) <= MOST_NUMBERS:
+        yield LOST_AS_SPACE.sub(r"\1.\2", text), LOST_MARK
+    for run in RUN_TOGETHER.finditer(text):
+        figures = [at for at in range(*run.span()) if text[at].isdigit()]
+        for at in {figures[len(figures) // 2], figures[(len(figures) + 1) // 2]}:
+            if text[at - 1].isdigit() or len(figures) % 2 == 0:
+                yield f"{text[:at].rstrip('.,')}-{text[at:]}", LOST_DASH
 
 
 def _joined(top: _Seen, base: _Seen, otherwise: float) -> float:
@@ -120,7 +133,8 @@ def _read(top: _Seen, base: _Seen, odds: float) -> Iterator[Depths]:
     for (from_value, from_places), (to_value, to_places) in product(one.ways, other.ways):
         if 0 < to_value - from_value <= LONGEST:
             lost = from_places != len(one.decimals) or to_places != len(other.decimals)
-            likeness = (LOST_MARK if lost else 1) * UNLIKE ** abs(from_places - to_places)
+            unlike = LOST_UNLIKE if lost and from_places and to_places else UNLIKE
+            likeness = (LOST_MARK if lost else 1) * unlike ** abs(from_places - to_places)
             yield Depths(from_value, to_value, one.unit or other.unit, odds * likeness, lines)
 
 

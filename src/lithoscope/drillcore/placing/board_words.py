@@ -20,6 +20,7 @@ TOP = _before_number(rf"{START}(?:from|top|start|desde|von|de|[o0d]t)|起")
 BASE = _before_number(rf"{START}(?:to|base|bottom|end|hasta|bis|at[eé]|[aàд]o?|do)|至|止")
 # Lengths, counts and other numbers that stand beside depths.
 OTHER = _before_number(rf"{START}(?:runs?|cut|dr[il]*e?d?|rec\w*|los[st]|gain|rqd|of|no)|#")
+STATE = re.compile(rf"{START}(?:wet|dry)(?!{LETTER})", re.I)
 JOB = re.compile(r"project|proyecto|job|contract|client|date|rig|sample|size|ref|工程|项目", re.I)
 HOLE = re.compile(
     rf"(?:{START}(?:(?:bore|drill) ?hole|hole|boring|well|sondaje|sondeo|pozo|furo|bohrung|forage|sondage"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lithoscope.drillcore.placing.board_boxes import with_box_numbers
+from lithoscope.drillcore.placing.board_twins import with_twins
 from lithoscope.drillcore.placing.claims import Claim, claims_of, fills, room_for, written_on
 from lithoscope.drillcore.placing.neighbours import Neighbours, shares
 from lithoscope.drillcore.placing.written_numbers import numbers_in, plain_text
@@ -13,7 +14,7 @@ from lithoscope.drillcore.records.place import Source
 from lithoscope.tables import METRES_IN
 
 # The chance that a reading needs; the odds from which it is worth a mention; and those of plain writing.
-SURE, POSSIBLE, PLAIN = 0.9, 0.3, 0.8
+SURE, POSSIBLE, PLAIN = 0.85, 0.3, 0.8
 # A board overrules a name that the neighbours and the rock bear out this many times less.
 OVERRULES = 5
 ADVICE = "Set its depths in review, or in a copy of photos.csv given as --depths."
@@ -38,7 +39,8 @@ def _place_hole(hole: Sequence[Photo], options: LogOptions) -> list[Photo]:
     hole = [_place(photo, boards[index], neighbours, index, options) for index, photo in enumerate(hole)]
     hole = [_between(photo, hole[max(0, at - 1) : at + 2], options.units) for at, photo in enumerate(hole)]
     has_boards = any(photo.place.source == "board" for photo in hole)
-    return with_box_numbers([_with_reason(*each, has_boards) for each in zip(hole, boards, strict=True)])
+    hole = [_with_reason(*each, has_boards) for each in zip(hole, boards, strict=True)]
+    return with_box_numbers(with_twins(hole))
 
 
 def _all_claims(photo: Photo, board: list[Claim]) -> list[Claim]:

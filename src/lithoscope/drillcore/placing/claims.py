@@ -11,7 +11,7 @@ from lithoscope.drillcore.records.writing import Line
 from lithoscope.tables import METRES_IN
 
 # The odds that none of a photo's claims is right, and that bare numbers are not in the job's unit.
-NONE_RIGHT, OTHER_UNIT = 0.02, 0.1
+NONE_RIGHT, OTHER_UNIT = 0.03, 0.1
 # Rubble was drilled from at least this share of its length. Less recovery than USUAL_FILL counts against.
 PACKED, USUAL_FILL = 0.7, 0.75
 FILL_SD, OVERFULL = 0.1, 0.02

@@ -78,7 +78,8 @@ class DepthsTable:
             numbers = " and ".join(str(record.line) for record in records[:2])
             doubt = f"Lines {numbers} of {Path(records[0].source).name} give this photo different depths."
             return replace(named, from_m=None, to_m=None, doubt=doubt)
-        return Place(*given.pop(), named.box, named.state, unit_named=bool(depth_unit(records[0])))
+        unit_named = bool(depth_unit(records[0]))
+        return Place(*given.pop(), named.box, named.state, unit_named=unit_named, source="table")
 
 
 def check_one_hole_a_line(places: Sequence[Place], listed: Sequence[Sequence[Record]]) -> None:

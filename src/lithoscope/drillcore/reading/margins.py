@@ -17,7 +17,7 @@ Patch = tuple[float, float, float, float]
 
 
 def margins_of(tray: Tray) -> list[Row]:
-    """Rectangles square to the rows, each given by its axis and its width, and as level as can be."""
+    """Rectangles square to the rows, each given by its axis, which is as level as can be, and its width."""
     diameter_px = float(np.median([row.diameter_px for row in tray.rows]))
     along = np.median(
         [row.direction * np.sign(row.direction @ tray.rows[0].direction) for row in tray.rows], 0

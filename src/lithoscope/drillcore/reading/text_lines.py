@@ -49,16 +49,17 @@ def _right_way_up(
     """Only the longest are tried the other ways, and only if the usual way reads badly."""
     boxes = sorted(boxes, key=lambda box: -box.length_px)
     best, *others = sorted(_headings(boxes[0]), key=lambda heading: heading != usual)
-    tried = [_read_box(photo, _turned(box, best)) for box in boxes[:TRIED]]
+    tried = [_read_box(photo, turned(box, best)) for box in boxes[:TRIED]]
     for heading in others:
         if _confidence(tried) < RIGHT_WAY_UP:
-            again = [_read_box(photo, _turned(box, heading)) for box in boxes[:TRIED]]
+            again = [_read_box(photo, turned(box, heading)) for box in boxes[:TRIED]]
             if _confidence(again) > max(RIGHT_WAY_UP, _confidence(tried) + CLEARLY_BETTER):
                 best, tried = heading, again
-    return best, tried + [_read_box(photo, _turned(box, best)) for box in boxes[TRIED:]]
+    return best, tried + [_read_box(photo, turned(box, best)) for box in boxes[TRIED:]]
 
 
-def _turned(box: Row, heading: tuple[int, int]) -> Row:
+def turned(box: Row, heading: tuple[int, int]) -> Row:
+    """The same rectangle, with its axis running that way."""
     if abs(box.direction @ heading) < 0.7:
         half = box.sideways * box.diameter_px / 2
         (x0, y0), (x1, y1) = (box.point_at(0.5) + np.array([-half, half])).round(1).tolist()

@@ -1,15 +1,16 @@
 """Reading the text of one photo: around its rows, and on its markers. The rock itself is passed over."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 from lithoscope.drillcore.reading.graduations import find_tape
 from lithoscope.drillcore.reading.margins import margins_of
 from lithoscope.drillcore.reading.ruler_numbers import with_ruler_apart
 from lithoscope.drillcore.reading.strips import StripFrame, brightened
-from lithoscope.drillcore.reading.text_lines import read_lines
+from lithoscope.drillcore.reading.text_lines import read_lines, turned
 from lithoscope.drillcore.records.tray import Marker, Row, Tray
-from lithoscope.drillcore.records.writing import Writing
+from lithoscope.drillcore.records.writing import Ruler, Writing
 from lithoscope.images import Raster, resized
 from lithoscope.inference.ocr import find_text
 
@@ -26,12 +27,25 @@ def read_writing(photo: Raster, tray: Tray) -> Writing:
     row = max(tray.rows, key=lambda row: row.length_px)
     scale = max(CORE_PX / row.diameter_px, LEAST_PHOTO_PX / max(tray.size_px))
     small = Raster(resized(photo.pixels, min(1, scale / photo.scale)), photo.size_px)
-    areas = [_find_boxes(small, margin, min(scale, _most_scale(margin))) for margin in margins_of(tray)]
-    writing = with_ruler_apart(read_lines(photo, areas), row)
-    if writing.ruler or row.diameter_px < CORE_PX or not (tape := find_tape(photo, tray)):
-        return writing
-    closer = read_lines(photo, [_find_boxes(photo, tape, TAPE_PX / tape.diameter_px)])
-    return replace(writing, ruler=with_ruler_apart(closer, row).ruler)
+    margins = margins_of(tray)
+
+    def read(areas: Iterable[Row]) -> Writing:
+        boxes = [_find_boxes(small, area, min(scale, _most_scale(area))) for area in areas]
+        return with_ruler_apart(read_lines(photo, boxes), row)
+
+    writing = read(margins)
+    ruler = writing.ruler
+    if not ruler and abs(row.direction[1]) > abs(row.direction[0]):  # small numbers are seldom found sideways
+        ruler = read(turned(area, (0, 1)) for area in margins if area.diameter_px > area.length_px).ruler
+    return replace(writing, ruler=ruler or _read_tape(photo, tray, row))
+
+
+def _read_tape(photo: Raster, tray: Tray, row: Row) -> Ruler | None:
+    if row.diameter_px < CORE_PX or not (tape := find_tape(photo, tray)):
+        return None
+    return with_ruler_apart(
+        read_lines(photo, [_find_boxes(photo, tape, TAPE_PX / tape.diameter_px)]), row
+    ).ruler
 
 
 def _most_scale(margin: Row) -> float:

@@ -1,0 +1,151 @@
+import pytest
+from log.log_kit import blamed
+from writing.writing_kit import HALF_FULL, OTHER_ROCK, board, ends, log_with, said
+
+from lithoscope.drillcore.placing.written_depths import possible_depths
+from lithoscope.drillcore.records.correction import Correction, Depths
+from lithoscope.drillcore.records.writing import Line, Writing
+
+
+@pytest.mark.parametrize(
+    ("text", "hole", "box"),
+    [
+        ("BH-12; Box 4; 125.0-128.0", "BH-12", 4),
+        ("HOLE ID: 21/07A; TRAY No. 41; FROM 125.00m TO 128.00m", "21/07A", 41),
+        ("Project\tJ2041; Borehole\tBH3A; From (m)\t125.0; To (m)\t128.0", "BH3A", None),
+        ("Job No. GE1123; DDH 045; Depth from\tDepth to; 125\t128", "DDH 045", None),
+        ("CKB. 777-02; 9W.28; NHT. 125,0-128,0", "777-02", None),
+        ("孔号：ZK1203; 孔深 125.00~128.00米", "ZK1203", None),
+        ("Sondaje: SD-7; Caja 9; Desde: 125,00 Hasta: 128,00", "SD-7", 9),
+        ("RC12; Date 04.10.2021; FROM: 125.0; TO: 128.0; Boxes 41-42", "RC12", 41),
+        ("BH1 Box 3 125.0 - 128.0 m", "BH1", 3),
+        ("AB-DD-7; UHT:1250-1280", "AB-DD-7", None),
+        ("AB-DD-7; 12S,O-128.0", "AB-DD-7", None),
+        ("AB-DD-7; 125 0-128.0", "AB-DD-7", None),
+        ("AB-DD-7; 1250128,0", "AB-DD-7", None),
+    ],
+)
+def test_a_lone_board_is_borne_out_by_its_rock(text, hole, box):
+    [photo] = (log := log_with([text])).photos
+    assert (photo.hole, photo.place.box, photo.from_m, photo.to_m) == (hole, box, 125, 128)
+    assert photo.place.source == "board" and not log.problems
+
+
+@pytest.mark.parametrize(
+    "text", ["", "Box 7-10", "Run 2 of 5", "04.07.2021", "Tel 0113 245 248", "BH1; 125.0", "10; 20; 40"]
+)
+def test_other_numbers_are_no_depths(text):
+    log = log_with([text])
+    assert ends(log) == [None] and not log.problems
+
+
+@pytest.mark.parametrize("text", ["BH1; 125.0-126.5", "BH1; 120.0-128.0", "BH1; 125.0-728.0"])
+def test_depths_that_the_rock_does_not_fit_are_left_blank(text):
+    assert ends(log_with([text])) == [None]
+
+
+def test_neighbours_bear_out_a_box_that_lost_much_core():
+    log = log_with(["BH1; 117.0-120.0", "BH1; 120.0-128.0", "BH1; 128.0-131.0"])
+    assert ends(log) == [(117, 120), (120, 128), (128, 131)]
+
+
+def test_a_doubtful_figure_is_settled_by_a_neighbour_or_not_at_all():
+    doubtful = board("BH1; 12.1-15.0", others=[("12.4-15.0", 0.6)])
+    log = log_with(["BH1; 3.0-6.0", doubtful], rows={1: ("s900 e100",) * 3})
+    assert ends(log) == [(3, 6), None] and '"12.1-15.0"' in said(log)
+    assert ends(log_with(["BH1; 9.4-12.4", doubtful], rows={1: ("s900 e100",) * 3}))[1] == (12.4, 15)
+
+
+def test_a_half_legible_board_fills_its_gap_but_a_blank_one_does_not():
+    half, blank = (log_with(["BH1; 3.0-6.0", text, "BH1; 9.0-12.0"]) for text in ("6.0-", "BH1"))
+    assert ends(half)[1] == (6, 9) and half.photos[1].place.source == "neighbours"
+    assert ends(blank)[1] is None and blamed(blank) == ["IMG_701.JPG"]
+
+
+def test_depths_on_a_box_s_edges_are_at_its_first_and_last_corners():
+    def edges(base_at):
+        return Writing(
+            (Line("12.0", (50, 50), (110, 50), 20), Line("15.0", base_at, (base_at[0] + 60, 350), 20))
+        )
+
+    assert ends(log_with([edges((980, 350))])) == [(12, 15)]
+    assert ends(log_with([edges((400, 350))])) == [None]
+
+
+def test_feet_are_named_or_shown_by_the_rock_of_several_boxes():
+    assert ends(log_with(["Depth: 3,980 - 3,990 ft"])) == [(1213.104, 1216.152)]
+    assert ends(log_with(["B-7; 120-130"], units="ft")) == [(36.576, 39.624)]
+    assert ends(log_with(["B-7; 120-130"])) == [None]
+    assert ends(log_with([f"B-7; {top}-{top + 10}" for top in (100, 110, 120)]))[2] == (36.576, 39.624)
+
+
+def test_a_camera_s_folder_may_hold_several_holes_and_a_slip_of_the_pen():
+    holes = ["AB-51", "AB-S1", "AB-57", "AB-51", "", "AB-52", "AB-52"]
+    tops = [0, 3, 6, 9, 0, 3, 6]
+    texts = [f"{hole}; 9W.{top // 3 + 1}; {top}.0-{top + 3}.0" for hole, top in zip(holes, tops, strict=True)]
+    log = log_with(texts)
+    assert [photo.hole for photo in log.photos] == ["AB-51"] * 4 + ["AB-52"] * 3
+    assert [photo.place.box for photo in log.photos] == [1, 2, 3, 4, 1, 2, 3]
+    assert blamed(log) == ["IMG_702.JPG"] and all(photo.counted for photo in log.photos)
+
+
+def test_two_rigs_boxes_may_alternate():
+    log = log_with([f"{hole}; {top}.0-{top + 3}.0" for top in (0, 3, 6) for hole in ("BH1", "BH2")])
+    assert [photo.hole for photo in log.photos] == ["BH1", "BH2"] * 3 and not log.problems
+
+
+def test_a_hole_is_spelled_as_its_table_or_its_folder_has_it():
+    assert log_with(["AB-S1; 0.0-3.0"], known=["AB 51"]).photos[0].hole == "AB 51"
+    assert log_with({"/site/BH7/IMG_1.JPG": "0.0-3.0"}).photos[0].hole == "BH7"
+
+
+def test_a_box_taken_twice_counts_once_and_a_board_left_unchanged_places_nothing():
+    twice = log_with(["BH1; 0.0-3.0", "BH1; 0.0-3.0"])
+    assert [photo.counted for photo in twice.photos] == [True, False] and not twice.problems
+    worded = log_with(["BH1 WET; 0.0-3.0", "BH1 DRY; 0.0-3.0"], rows={1: OTHER_ROCK})
+    assert [photo.counted for photo in worded.photos] == [False, True] and not worded.problems
+    unchanged = log_with(["BH1; 0.0-3.0", "BH1; 0.0-3.0"], rows={1: OTHER_ROCK})
+    assert ends(unchanged) == [(0, 3), None] and "its rock differs" in said(unchanged)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rows", "used", "source"),
+    [
+        ("BH1 13.5-16.jpg", "13.0-16.0", HALF_FULL, (13, 16), "board"),
+        ("BH1 21-23.jpg", "20.0-23.0", None, (20, 23), "board"),
+        ("BH1 13-16.jpg", "13.5-16.0", HALF_FULL, (13, 16), "name"),
+        ("BH1 20-23.jpg", "20.0-23.2", None, (20, 23), "name"),
+    ],
+)
+def test_a_board_overrules_a_name_only_where_neighbours_or_rock_bear_it_out(name, text, rows, used, source):
+    log = log_with({"BH1 10-13.jpg": "10.0-13.0", name: text}, rows={1: rows} if rows else None)
+    assert (ends(log)[1], log.photos[1].place.source) == (used, source)
+    assert blamed(log) == [name] and "its board says" in said(log) and log.photos[1].counted
+
+
+def test_a_name_that_the_board_may_be_read_as_is_no_problem():
+    assert not log_with({"BH1 10-13.jpg": board("10.0-13.1", others=[("10.0-13.0", 0.03)])}).problems
+
+
+def test_depths_set_in_review_outrank_a_board_and_end_its_problem():
+    name = "BH1 20-23.jpg"
+    corrections = {name: Correction(digest=name, photo=name, depths=Depths("BH1", 30, 33))}
+    log = log_with({name: "20.0-23.2"}, corrections=corrections)
+    assert ends(log) == [(30, 33)] and not log.problems
+
+
+@pytest.mark.parametrize(
+    ("text", "depths"),
+    [
+        ("Run 12; Depth 64.5; Cut 1.5; Rec 1.4", (64.5,)),
+        ("AB-52; OT.63.70; 40.64.40; yx.0.70", (64.4,)),
+        ("61.5 - 64.5", (64.5,)),
+        ("EOH 150.0", (150,)),
+        ("6450", (6450, 645, 64.5)),
+        ("FROM 63.0", ()),
+        ("210.0 ft", (64.008,)),
+        ("04.10.2021", ()),
+    ],
+)
+def test_a_marker_s_depth_is_told_from_its_other_numbers(text, depths):
+    assert possible_depths(text) == depths

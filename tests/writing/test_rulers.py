@@ -1,0 +1,64 @@
+import pytest
+from log.log_kit import tray
+from writing.writing_kit import log_with, ruler, said
+
+from lithoscope.drillcore.measuring.ruler import channel_m
+from lithoscope.drillcore.records.correction import Correction, Scale
+from lithoscope.errors import UsageError
+
+NO_SCALE = {"row_length_m": None}
+
+
+def scales(log):
+    return [(round(photo.channels_m / 3, 3), photo.scale_from) for photo in log.photos]
+
+
+@pytest.mark.parametrize(
+    ("writing", "length_m"),
+    [
+        (ruler(1, 100), 1),
+        (ruler(0.1, 10), 1),
+        (ruler(0.01, 1), 1),
+        (ruler(0.001, 0.1), 1),
+        (ruler(0.036, 1, 36), 0.9144),
+        (ruler(0.036, 1, 9), None),
+        (ruler(0.06, 6), None),
+        (ruler(0.06, 6, unit="in"), 1.524),
+        (ruler(0.3, 10), None),
+    ],
+)
+def test_a_ruler_s_unit_is_the_only_one_that_gives_core_of_a_real_size(writing, length_m):
+    assert channel_m(tray("s1000", "s1000"), writing.ruler) == pytest.approx(length_m)
+
+
+def test_rulers_give_each_kind_of_tray_one_length():
+    log = log_with(
+        [ruler(0.099), "", ruler(0.1), ruler(0.102), ruler(0.14), ruler(0.08, count=4)], **NO_SCALE
+    )
+    assert [length_m for length_m, _ in scales(log)] == [1, 1, 1, 1, 1.4, 1.4]
+    assert {source for _, source in scales(log)} == {"ruler"} and not log.problems
+
+
+def test_a_given_scale_stands_where_the_ruler_is_near_it():
+    assert scales(log_with([ruler(0.105)])) == [(1, "row length")]
+    assert scales(log_with([ruler()], diameter_mm=63.5)) == [(1.058, "diameter")]
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [({"row_length_m": 1.5}, "1.00 m long, not the 1.5 m"), ({"diameter_mm": 47.6}, "60 mm thick")],
+)
+def test_a_given_scale_that_the_ruler_contradicts_is_replaced_and_listed(given, words):
+    log = log_with({"BH1 0-3.jpg": ruler(), "BH1 3-6.jpg": ""}, **given)
+    assert scales(log) == [(1, "ruler")] * 2 and len(log.problems) == 1 and words in said(log)
+    assert scales(log_with([ruler()], ruler=False, **given))[0][1] != "ruler"
+
+
+def test_with_no_ruler_a_reviewer_s_scale_serves_and_without_either_the_job_stops():
+    measured = {
+        "IMG_700.JPG": Correction(digest="IMG_700.JPG", photo="IMG_700.JPG", scale=Scale(1.2, "2026"))
+    }
+    for writing in ("", ruler()):
+        assert scales(log_with([writing], corrections=measured, **NO_SCALE)) == [(1.2, "review")]
+    with pytest.raises(UsageError, match="no ruler was read"):
+        log_with(["BH1; 0.0-3.0"], **NO_SCALE)
