@@ -51,7 +51,7 @@ def _read_card(path: Path) -> Card:
         raise UsageError(f"{path.parent} is not a model: it has no {CARD}. The bundled models are {names}.")
     try:
         card = msgspec.json.decode(path.read_bytes(), type=Card)
-    except (msgspec.DecodeError, OSError) as error:
+    except (ValueError, OSError) as error:
         raise UsageError(f"{path} is damaged: {error}.") from error
     if card.format > FORMAT:
         raise UsageError(f"{path} was written by a newer Lithoscope. Upgrade to use it.")
