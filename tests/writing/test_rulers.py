@@ -41,7 +41,11 @@ def test_rulers_give_each_kind_of_tray_one_length():
 
 def test_a_given_scale_stands_where_the_ruler_is_near_it():
     assert scales(log_with([ruler(0.105)])) == [(1, "row length")]
-    assert scales(log_with([ruler()], diameter_mm=63.5)) == [(1.058, "diameter")]
+
+
+def test_a_ruler_refines_the_scale_of_a_diameter_that_it_agrees_with():
+    [photo] = (log := log_with([ruler()], diameter_mm=63.5)).photos
+    assert scales(log) == [(1, "ruler")] and photo.diameter_mm == 63.5 and not log.problems
 
 
 @pytest.mark.parametrize(

@@ -25,18 +25,17 @@ def scale_by_rulers(
 ) -> tuple[list[Photo], LogOptions, list[Problem]]:
     """The options hold the usual tray's length. A photo of another kind of tray carries its own."""
     ruled = _ruled_lengths(photos) if options.ruler else {}
-    off = _off(photos, ruled, options, OFF_THE_PLANE)
-    if not off:
-        return list(photos), options, []
-    problems = _contradiction(
-        photos, off if options.row_length_m else _off(photos, ruled, options, SAME_CORE_SIZE), options
-    )
-    if 2 * len(off) > len(ruled):
+    off = _off(photos, ruled, options)
+    problems = _contradiction(photos, off, options)
+    # A ruler is more exact than a diameter, which then only checks it.
+    used = off if options.row_length_m else ruled
+    with_core = sum(bool(photo.tray.rows) for photo in photos)
+    if used and (2 * len(off) > len(ruled) or len(used) == with_core):
         usual_m = Counter(ruled.values()).most_common(1)[0][0]
-        diameter_mm = None if problems and not options.row_length_m else options.diameter_mm
+        diameter_mm = None if off and not options.row_length_m else options.diameter_mm
         options = replace(options, row_length_m=usual_m, diameter_mm=diameter_mm, scale_from="ruler")
-        off = {index: length_m for index, length_m in ruled.items() if length_m != usual_m}
-    return [replace(p, ruled_m=off[i]) if i in off else p for i, p in enumerate(photos)], options, problems
+        used = {index: length_m for index, length_m in ruled.items() if length_m != usual_m}
+    return [replace(photo, ruled_m=used.get(index)) for index, photo in enumerate(photos)], options, problems
 
 
 def _ruled_lengths(photos: Sequence[Photo]) -> dict[int, float]:
@@ -68,15 +67,15 @@ def _shape(photo: Photo) -> float:
     return median(map(slenderness, whole_rows(photo.tray.rows)))
 
 
-def _off(
-    photos: Sequence[Photo], ruled: Mapping[int, float], options: LogOptions, ratio: float
-) -> dict[int, float]:
-    """Those of `ruled` that the given scale, if any, is further from than `ratio`."""
+def _off(photos: Sequence[Photo], ruled: Mapping[int, float], options: LogOptions) -> dict[int, float]:
+    """Those of `ruled` that no given scale agrees with."""
 
-    def given_m(photo: Photo) -> float:
-        return options.row_length_m or (options.diameter_mm or 0) / 1000 * _shape(photo)
+    def agrees(photo: Photo, length_m: float) -> bool:
+        if options.row_length_m:
+            return within(options.row_length_m, length_m, OFF_THE_PLANE)
+        return within((options.diameter_mm or 0) / 1000 * _shape(photo), length_m, SAME_CORE_SIZE)
 
-    return {i: length_m for i, length_m in ruled.items() if not within(given_m(photos[i]), length_m, ratio)}
+    return {index: length_m for index, length_m in ruled.items() if not agrees(photos[index], length_m)}
 
 
 def _contradiction(photos: Sequence[Photo], off: Mapping[int, float], options: LogOptions) -> list[Problem]:

@@ -11,7 +11,7 @@ from lithoscope.drillcore.placing.board_layout import label_of
 from lithoscope.drillcore.placing.claims import Claim, board_lines, claims_of
 from lithoscope.drillcore.placing.depths_table import MOST_FOLDERS
 from lithoscope.drillcore.placing.names import hole_from_folders
-from lithoscope.drillcore.placing.neighbours import Neighbours, shares
+from lithoscope.drillcore.placing.neighbours import SURE, Neighbours, shares
 from lithoscope.drillcore.placing.written_numbers import AS_FIGURES
 from lithoscope.drillcore.records.photo import Photo, grouped
 from lithoscope.files import as_text
@@ -40,7 +40,7 @@ def with_board_holes(photos: Sequence[Photo], known: Collection[str], unit: str)
     for folder in grouped(filter(_lacks_hole, photos), lambda photo: photo.path.parent):
         beside = hole_from_folders([as_text(part) for part in folder[0].path.parts[1:-1][-MOST_FOLDERS:]])
         read = _read_folder(folder, {_key(beside): beside} | spellings, unit)
-        if any(each.depths or each.weight > UNLABELLED for each in read):
+        if any((each.depths and each.depths.odds >= SURE) or each.weight > UNLABELLED for each in read):
             for each, hole in _in_series(read):
                 found[each.photo.name] = _in_hole(each, hole or each.photo.hole or beside or "unnamed")
     return [found.get(photo.name, photo) for photo in photos]

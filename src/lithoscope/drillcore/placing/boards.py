@@ -6,15 +6,15 @@ from dataclasses import replace
 from lithoscope.drillcore.placing.board_boxes import with_box_numbers
 from lithoscope.drillcore.placing.board_twins import with_twins
 from lithoscope.drillcore.placing.claims import Claim, claims_of, fills, room_for, written_on
-from lithoscope.drillcore.placing.neighbours import Neighbours, shares
+from lithoscope.drillcore.placing.neighbours import SURE, Neighbours, shares
 from lithoscope.drillcore.placing.written_numbers import numbers_in, plain_text
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo, holes_of
 from lithoscope.drillcore.records.place import Source
 from lithoscope.tables import METRES_IN
 
-# The chance that a reading needs; the odds from which it is worth a mention; and those of plain writing.
-SURE, POSSIBLE, PLAIN = 0.85, 0.3, 0.8
+# The odds from which a reading is worth a mention, and those of plain writing.
+POSSIBLE, PLAIN = 0.3, 0.8
 # A board overrules a name that the neighbours and the rock bear out this many times less.
 OVERRULES = 5
 ADVICE = "Set its depths in review, or in a copy of photos.csv given as --depths."

@@ -10,6 +10,8 @@ from lithoscope.drillcore.placing.claims import NONE_RIGHT, Claim
 # The odds grow by MEETS for an end that another box shares. They fall for a box that overlaps another, and
 # for one that is out of order between two that were photographed in order.
 MEETS, OVERLAPS, OUT_OF_ORDER = 20, 0.2, 0.1
+# The chance that a reading needs to be kept.
+SURE = 0.85
 SAME_DEPTH_M, NEARBY = 0.02, 3
 
 
