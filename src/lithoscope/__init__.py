@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Imported on first use, so that the command starts at once.
 _HOMES = {
     "LithoscopeError": "errors",
+    "calibrate_log": "jobs.calibrate",
     "classify_sections": "jobs.classify",
     "compare_logs": "jobs.compare",
     "log_core": "jobs.log",

@@ -102,7 +102,7 @@ def test_splitting_a_hole_into_other_photos_changes_no_total(seed):
         sums = [
             sum(getattr(i, index) * (i.to_m - i.from_m) for i in log.intervals) / 100 for index in indices
         ]
-        return [*sums, sum(line.fractures or 0 for line in log.intervals), len(log.fractures)]
+        return [*sums, sum(line.rubble_ends or 0 for line in log.intervals), len(log.fractures)]
 
     assert totals("photo") == pytest.approx(totals("photo"), abs=1e-4)
     assert totals("photo") == pytest.approx(totals("length"), abs=1e-4)

@@ -29,6 +29,7 @@ def log(
     intervals: Annotated[Path | None, _option("TABLE", "hole, from, to of your own intervals.")] = None,
     units: Annotated[str, _option("m|cm|ft", "Of depths that name no unit; cm is for file names.")] = "m",
     loss_at: Annotated[str, _option("base|top", "Where in a run unplaced core loss goes.")] = "base",
+    calibration: Annotated[Path | None, _option("FILE", "What `lithoscope calibrate` wrote.")] = None,
     betas: Annotated[Path | None, _option("TABLE", "hole, depth, beta of oriented joints.")] = None,
     survey: Annotated[Path | None, _option("TABLE", "hole, depth, azimuth, plunge.")] = None,
     reference_line: Annotated[str | None, _option("bottom|top", "The side that beta starts from.")] = None,

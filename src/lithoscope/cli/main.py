@@ -8,6 +8,7 @@ import typer
 
 from lithoscope import __version__
 from lithoscope.cli import (
+    calibrate,
     classify,
     compare,
     demo,
@@ -37,6 +38,7 @@ app.command()(log.log)
 app.command()(segment.segment)
 app.command()(classify.classify)
 app.command()(compare.compare)
+app.command()(calibrate.calibrate)
 app.command()(review.review)
 train.command()(train_joints.joints)
 train.command()(train_sections.sections)

@@ -58,10 +58,10 @@ def settle(
 def log_of(photos: Sequence[Photo], drilling: Drilling, options: LogOptions) -> CoreLog:
     """The steps that need a photo's neighbours."""
     columns = []
-    for column in columns_of(photos, drilling):
+    for column in columns_of(photos, drilling, options):
         column = tie(column, options)
         column = lay(column, options)
         column = with_dips(column, drilling, options)
-        column = with_soundness(column)
+        column = with_soundness(column, options.calibration)
         columns.append(with_acceptances_checked(column, options))
     return sum_up(columns, drilling, options)

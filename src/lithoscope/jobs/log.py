@@ -19,6 +19,7 @@ from lithoscope.drillcore.identifying import identify
 from lithoscope.drillcore.placing.places import find_places
 from lithoscope.drillcore.reading.likeness import pictures_of
 from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
+from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.holes import hole_key
@@ -37,6 +38,7 @@ from lithoscope.errors import Problem, UsageError
 from lithoscope.files import InputFile, Inputs, PathLike, as_text
 from lithoscope.images import find_images
 from lithoscope.inference.model import Model, bundled_names, open_model
+from lithoscope.jobs.calibration_file import read_calibration
 from lithoscope.jobs.log_corrections import follow_pictures, record_accepted_figures
 from lithoscope.jobs.log_reading import read_photos, reader_key
 from lithoscope.jobs.log_results import write_results
@@ -81,6 +83,7 @@ def log_core(
     intervals: PathLike | None = None,
     units: Literal["m", "cm", "ft"] = "m",
     loss_at: LossAt = "base",
+    calibration: PathLike | None = None,
     betas: PathLike | None = None,
     survey: PathLike | None = None,
     reference_line: ReferenceLine | None = None,
@@ -107,6 +110,7 @@ def log_core(
         snake,
         units=table_unit(units),
         loss_at=loss_at,
+        calibration=Calibration() if calibration is None else read_calibration(calibration),
         reference_line=reference_line,
         ruler=ruler,
     )

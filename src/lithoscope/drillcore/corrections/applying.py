@@ -3,18 +3,36 @@
 from dataclasses import replace
 
 from lithoscope.drillcore.corrections.order import in_reading_order
+from lithoscope.drillcore.corrections.span_edits import clipped, rebuilt
+from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
+from lithoscope.drillcore.records.tray import Row, Tray
 
 
 def correct(photo: Photo, correction: Correction | None, options: LogOptions) -> Photo:
     """With the user's tray, or else the model's in the job's reading order."""
-    tray = (correction and correction.tray) or in_reading_order(photo.tray, options.start, options.snake)
+    tray = (correction and correction.tray) or _as_read(photo.tray, options)
     place = photo.place
     if correction and (depths := correction.depths):
         given = depths.hole.strip(), depths.from_m, depths.to_m
         place = Place(*given, place.box, place.state, unit_named=True, source="review")
     reviewer = correction.accepted_by if correction else None
     return replace(photo, tray=tray, place=place, correction=correction, reviewed_by=reviewer)
+
+
+def _as_read(tray: Tray, options: LogOptions) -> Tray:
+    if (least := options.calibration.faint_break_from) != Calibration.faint_break_from:
+        tray = replace(tray, rows=tuple(_with_breaks_from(row, least) for row in tray.rows))
+    return in_reading_order(tray, options.start, options.snake)
+
+
+def _with_breaks_from(row: Row, least: float) -> Row:
+    """Count each break that has this confidence, and leave the rest as doubts."""
+    joints, spans = sorted((*row.breaks, *row.doubts), key=lambda joint: joint.at), list(row.spans)
+    for doubt in (doubt for doubt in row.doubts if doubt.confidence >= least):
+        spans = [*clipped(spans, 0, doubt.at), *clipped(spans, doubt.at, 1)]
+    row = replace(row, doubts=tuple(joint for joint in joints if joint.confidence < least))
+    return rebuilt(row, spans, (joint for joint in joints if joint.confidence >= least))

@@ -34,7 +34,8 @@ def _row(row: Row, scale: float) -> Row:
 
 def _break(joint: Break, scale: float) -> Break:
     """A wall's profile has a value for each pixel of the old file, so it is lost."""
-    shape = replace(joint.shape, gap_px=joint.shape.gap_px and joint.shape.gap_px * scale, roughness_px=())
+    gap_px, mismatch_px = (each and each * scale for each in (joint.shape.gap_px, joint.shape.mismatch_px))
+    shape = replace(joint.shape, gap_px=gap_px, mismatch_px=mismatch_px, roughness_px=())
     return replace(joint, trace=tuple(_point(point, scale) for point in joint.trace), shape=shape)
 
 

@@ -99,7 +99,7 @@ class _Odds:
             tops_m + ROUNDING_M
         )
         odds += math.log(MISSED_ENDS) * missed.clip(0) - 1e4 * (drilled_m < -ROUNDING_M)
-        listed = np.nan_to_num(within(self.listed_m) / drilled_m.clip(ROUNDING_M), nan=1)
+        listed = np.nan_to_num(within(self.listed_m) / drilled_m.clip(ROUNDING_M), nan=1).clip(0, 1)
         in_runs, in_gaps = (sums[target - 1] - sums[sources] for sums in self.passed.T)
         return np.where(np.isnan(drilled_m), ANY_DEPTH_FIT, odds) + listed * in_runs + (1 - listed) * in_gaps
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
+from lithoscope.drillcore.depth.bulking import MOST_BULKING, least_m
 from lithoscope.drillcore.depth.losses import Loss, Stretch, losses_in, reserve_known_losses
 from lithoscope.drillcore.measuring.pieces import split, total_m
 from lithoscope.drillcore.records.column import Column, Shortfall
 from lithoscope.drillcore.records.drilling import ROUNDING_M
 from lithoscope.drillcore.records.log import Piece
 from lithoscope.drillcore.records.options import LogOptions
-from lithoscope.drillcore.records.photo import MOST_FILL
 from lithoscope.drillcore.records.tray import ROCK
 from lithoscope.errors import Problem
 
@@ -26,12 +26,14 @@ def lay(column: Column, options: LogOptions) -> Column:
         return replace(
             column, pieces=tuple(_at(p, *ends) for p, ends in zip(column.pieces, depths, strict=True))
         )
-    stretches = [Stretch(top, base, column) for top, base in pairwise(column.ties)]
+    stretches = [
+        Stretch(top, base, column, options.calibration.rubble_bulking) for top, base in pairwise(column.ties)
+    ]
     problems = [*column.problems, *reserve_known_losses(stretches, column, options)]
     pieces, shortfalls = list[Piece](), list[Shortfall]()
     for stretch in stretches:
         lengths_m = _drilled_lengths(stretch)
-        problems += _loss_without_room(stretch, lengths_m, options)
+        problems += _lack_of_room(stretch, lengths_m, options)
         laid = list(_laid(stretch, lengths_m, losses_in(stretch, lengths_m, options.loss_at)))
         pieces += laid
         if zones := tuple((p.from_m or 0, p.to_m or 0) for p in laid if p.assumed):
@@ -40,14 +42,16 @@ def lay(column: Column, options: LogOptions) -> Column:
 
 
 def _drilled_lengths(stretch: Stretch) -> list[float]:
-    """The depth that each piece takes up."""
+    """The depth that each piece takes up. Rubble gives way first, but only so far; then all rock shrinks."""
     solid_m, rubble_m, placed_m = (total_m(stretch.pieces, kind) for kind in ("solid", "rubble", "loss"))
-    fitting_m = min(placed_m, max(0, stretch.room_m - solid_m / MOST_FILL))
+    fitting_m = min(placed_m, max(0, stretch.room_m - least_m(solid_m, rubble_m)))
     room_m = max(0, stretch.room_m - max(fitting_m, stretch.least_placed_m))
+    packed_m = max(rubble_m / MOST_BULKING, min(rubble_m / stretch.bulking, room_m - solid_m))
+    squeeze = min(1, room_m / (solid_m + packed_m or 1))
     factors = {
-        "solid": min(1, room_m / solid_m) if solid_m else 0,
-        "rubble": min(1, max(0, room_m - solid_m) / rubble_m) if rubble_m else 0,
-        "loss": fitting_m / placed_m if placed_m else 0,
+        "solid": squeeze,
+        "rubble": squeeze * packed_m / (rubble_m or 1),
+        "loss": fitting_m / (placed_m or 1),
     }
     lengths_m = [piece.length_mm / 1000 * factors.get(piece.kind, 0) for piece in stretch.pieces]
     lacking_m = max(0, stretch.room_m - sum(lengths_m))
@@ -59,9 +63,14 @@ def _drilled_lengths(stretch: Stretch) -> list[float]:
     return lengths_m
 
 
-def _loss_without_room(
-    stretch: Stretch, lengths_m: Sequence[float], options: LogOptions
-) -> Iterator[Problem]:
+def _lack_of_room(stretch: Stretch, lengths_m: Sequence[float], options: LogOptions) -> Iterator[Problem]:
+    rock = [piece for piece in stretch.pieces if piece.kind in ROCK]
+    if least_m(total_m(rock, "solid"), total_m(rock, "rubble")) > stretch.room_m + ROUNDING_M and rock:
+        depths = options.show(stretch.top.depth_m, stretch.base.depth_m)
+        cause = f"{options.show(total_m(rock, *ROCK))} of rock is too much for {depths}."
+        yield Problem(
+            rock[0].photo, f"{cause} Even its solid core was shrunk to fit. Check the depths and the scale."
+        )
     for piece, length_m in zip(stretch.pieces, lengths_m, strict=True):
         if piece.kind == "loss" and length_m < piece.length_mm / 1000 - ROUNDING_M:
             placed, room = options.show(piece.length_mm / 1000), options.show(length_m)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from lithoscope.drillcore.depth.bulking import least_m
 from lithoscope.drillcore.measuring.pieces import total_m
 from lithoscope.drillcore.records.column import Column, Tie
 from lithoscope.drillcore.records.drilling import ROUNDING_M, Run, runs_between
 from lithoscope.drillcore.records.log import Piece
 from lithoscope.drillcore.records.options import LogOptions, LossAt
-from lithoscope.drillcore.records.photo import MOST_FILL
 from lithoscope.drillcore.records.tray import ROCK
 from lithoscope.errors import Problem
 
@@ -31,6 +31,7 @@ class Stretch:
     top: Tie
     base: Tie
     column: Column
+    bulking: float
     known_m: dict[Run, float] = field(default_factory=dict)
     least_placed_m: float = 0
 
@@ -48,7 +49,8 @@ class Stretch:
         return max(self.top.depth_m, self.top.given_m), min(self.base.depth_m, self.base.given_m)
 
     def spare_m(self, squeezed: bool) -> float:
-        rock_m = total_m(self.pieces, "solid") / MOST_FILL if squeezed else total_m(self.pieces, *ROCK)
+        solid_m, rubble_m = (total_m(self.pieces, kind) for kind in ROCK)
+        rock_m = least_m(solid_m, rubble_m) if squeezed else solid_m + rubble_m / self.bulking
         return max(0, self.room_m - self.least_placed_m - rock_m)
 
 

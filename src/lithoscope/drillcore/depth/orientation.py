@@ -85,7 +85,7 @@ def orient(
         for number, beta in enumerate(betas)
         for at in range(*(bisect_left(depths, beta.depth_m + side * BETA_REACH_M) for side in (-1, 1.001)))
     )
-    reasons = dict.fromkeys(range(len(betas)), f"no fracture of its own is within {BETA_REACH_M:g} m")
+    reasons = dict.fromkeys(range(len(betas)), f"no fracture of its own is within {1000 * BETA_REACH_M:g} mm")
     waiting = set(reasons)
     for _, number, at in pairs:
         if number in waiting and fractures[at].beta_deg is None:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from lithoscope.drillcore.depth.alignment import Sign, align
+from lithoscope.drillcore.depth.bulking import least_m
 from lithoscope.drillcore.depth.signs import RockSums, Sighting, sightings_in
 from lithoscope.drillcore.records.column import Column, Tie
 from lithoscope.drillcore.records.drilling import ROUNDING_M, ends_of, runs_between
 from lithoscope.drillcore.records.log import LoggedMarker
 from lithoscope.drillcore.records.options import LogOptions
-from lithoscope.drillcore.records.photo import MOST_FILL, overfills
 from lithoscope.errors import Problem
 
 LIKELY = 0.5
@@ -28,9 +28,9 @@ def tie(column: Column, options: LogOptions) -> Column:
     sums, edges = RockSums(column.pieces), _edges(column)
     found = _aligned(sightings, edges, column, sums)
     firm = _firm(found, edges, column)
-    ties = _fitted(
-        [*(t for pair in pairwise(firm) for t in _with_edges(*pair, edges, column, sums)), firm[-1]], sums
-    )
+    ties = [*(each for pair in pairwise(firm) for each in _with_edges(*pair, edges, column, sums)), firm[-1]]
+    for first, last in pairwise(index for index, each in enumerate(ties) if each.source == "photo"):
+        ties[first : last + 1] = _fitted(ties[first : last + 1], sums)
     problems = tuple(_overruled(sightings, found, ties, options))
     return replace(column, ties=tuple(ties), markers=_listed(sightings, found), problems=problems)
 
@@ -47,22 +47,20 @@ def _aligned(
     sightings: Sequence[Sighting], edges: list[Tie], column: Column, sums: RockSums
 ) -> dict[int, Tie]:
     """The ties that markers more likely than not stand for, by the markers' numbers."""
-    marked = [((s.at, 1), number, sums.sign_of(s)) for number, s in enumerate(sightings) if s.depths]
+
+    def sign_of(edge: Tie, errors_m: dict[float, float]) -> Sign:
+        return Sign(*sums.between(0, edge.at), {edge.depth_m + off: odds for off, odds in errors_m.items()})
+
+    marked = [(seen.at, number, sums.sign_of(seen)) for number, seen in enumerate(sightings) if seen.depths]
     if not marked:
         return {}
-    places = [(edge.at, 2 if edge is edges[-1] else 0) for edge in edges]
-    signs = [
-        Sign(*sums.between(0, edge.at), {edge.depth_m + off: odds for off, odds in EDGE_ERRORS_M.items()})
-        for edge in edges
-    ]
-    ordered = sorted([*marked, *zip(places, [-1] * len(edges), signs, strict=True)], key=lambda each: each[0])
+    inner = sorted([*marked, *((edge.at, -1, sign_of(edge, EDGE_ERRORS_M)) for edge in edges[1:-1])])
+    signs = [sign_of(edges[0], {0: 0}), *(sign for _, _, sign in inner), sign_of(edges[-1], {0: 0})]
     found = {}
-    for (_, number, _), (depth_m, chance) in zip(
-        ordered, align([e[2] for e in ordered], column.runs), strict=True
-    ):
+    for (at, number, _), (depth_m, chance) in zip(inner, align(signs, column.runs)[1:-1], strict=True):
         if number >= 0 and chance > LIKELY:
             seen = sightings[number]
-            found[number] = Tie(seen.at, depth_m - seen.below_m, depth_m, seen.depths[depth_m][1])
+            found[number] = Tie(at, depth_m - seen.below_m, depth_m, seen.depths[depth_m][1])
     return found
 
 
@@ -78,7 +76,8 @@ def _with_edges(top: Tie, base: Tie, edges: Sequence[Tie], column: Column, sums:
     """The ends of boxes hold if the core fits. Within one run, they must squeeze no rock and part no loss."""
 
     def fits(above: Tie, below: Tie) -> bool:
-        return not overfills(sums.between(above.at, below.at)[0], below.depth_m - above.depth_m)
+        needed_m = least_m(*sums.between(above.at, below.at))
+        return above.source == below.source == "photo" or needed_m <= below.depth_m - above.depth_m + 1e-9
 
     inner = [edge for edge in edges[bisect_right(edges, top) : bisect_right(edges, base)] if edge != base]
     ties = [top, *(edge for edge in inner if fits(top, edge) and fits(edge, base))]
@@ -93,34 +92,31 @@ def _with_edges(top: Tie, base: Tie, edges: Sequence[Tie], column: Column, sums:
 
 
 def _fitted(ties: list[Tie], sums: RockSums) -> list[Tie]:
-    """A marker lies only about where it belongs, so its depth gives way to the solid core beside it."""
+    """Between two ends of boxes. A marker lies only about where it belongs, so it gives way to the rock."""
+    needed_m = [least_m(*sums.between(above.at, below.at)) for above, below in pairwise(ties)]
+    squeeze = min(1, (ties[-1].depth_m - ties[0].depth_m) / (sum(needed_m) or 1))
     for index in range(1, len(ties) - 1):
         above, own = ties[index - 1 : index + 1]
-        solid_m, rubble_m = sums.between(above.at, own.at)
-        depth_m = max(own.depth_m, above.depth_m + solid_m / MOST_FILL)
-        full_m = above.depth_m + solid_m + rubble_m
+        depth_m = max(own.depth_m, above.depth_m + squeeze * needed_m[index - 1])
+        full_m = above.depth_m + sum(sums.between(above.at, own.at))
         if own.depth_m != own.given_m and own.source != "review" and abs(depth_m - full_m) < MARK_DOUBT_M:
             depth_m = full_m
         ties[index] = own._replace(depth_m=depth_m)
     for index in range(len(ties) - 2, 0, -1):
-        own, below = ties[index : index + 2]
-        deepest_m = below.depth_m - sums.between(own.at, below.at)[0] / MOST_FILL
-        ties[index] = own._replace(depth_m=max(ties[0].depth_m, min(own.depth_m, deepest_m)))
+        deepest_m = ties[index + 1].depth_m - squeeze * needed_m[index]
+        ties[index] = ties[index]._replace(depth_m=min(ties[index].depth_m, deepest_m))
     return ties
 
 
 def _overruled(
     sightings: Sequence[Sighting], found: dict[int, Tie], ties: Sequence[Tie], options: LogOptions
 ) -> Iterator[Problem]:
-    laid_m = {(each.at, each.given_m): each.depth_m for each in ties}
     for number, seen in enumerate(sightings):
         for typed_m in (depth_m for depth_m, (_, source) in seen.depths.items() if source == "review"):
-            own = found.get(number)
-            if not own or abs(laid_m.get((own.at, typed_m), own.depth_m) - own.depth_m) > MARK_DOUBT_M:
+            laid_m = [each.depth_m + seen.below_m for each in ties if each.at == seen.at and number in found]
+            if all(abs(depth_m - typed_m) > MARK_DOUBT_M for depth_m in laid_m):
                 cause = f"The core beside the depth {options.show(typed_m)}, set in review, does not fit it."
-                yield Problem(
-                    seen.marker.photo, f"{cause} Check that depth, the photo's depths and the scale."
-                )
+                yield Problem(seen.marker.photo, f"{cause} Check that, the photo's depths and the scale.")
 
 
 def _listed(sightings: Sequence[Sighting], found: dict[int, Tie]) -> tuple[LoggedMarker, ...]:

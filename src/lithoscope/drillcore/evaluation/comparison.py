@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from lithoscope.drillcore.pipeline import log_of, prepare, settle
+from lithoscope.drillcore.pipeline import work_out
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling, Run
 from lithoscope.drillcore.records.holes import hole_key
-from lithoscope.drillcore.records.log import Interval
+from lithoscope.drillcore.records.log import CoreLog, Interval
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo
 
@@ -56,9 +56,13 @@ def pairs_of(
     options: LogOptions,
 ) -> tuple[Pair, ...]:
     """The photos' indices over the hand log's own intervals."""
-    prepared = [prepare(photo, corrections.get(photo.digest), options) for photo in photos]
-    settled, _ = settle(prepared, drilling, options)
-    log = log_of(settled, _cut_as(hand, settled, drilling, options), replace(options, per="table"))
+    placed = work_out(photos, corrections, drilling, options).photos
+    log = work_out(photos, corrections, *cut_as(hand.intervals, placed, drilling, options))
+    return pairs_in(hand.intervals, log)
+
+
+def pairs_in(lines: Sequence[Interval], log: CoreLog) -> tuple[Pair, ...]:
+    """`log` has been cut as the lines are."""
     whole = [found for found in log.intervals if found.basis == "table" and not found.partial]
     # One end may have been trimmed by rounding, so an interval is found by either.
     tops, bases = ({(hole_key(i.hole), getattr(i, end)): i for i in whole} for end in ("from_m", "to_m"))
@@ -66,14 +70,16 @@ def pairs_of(
         Pair(
             line, tops.get((hole_key(line.hole), line.from_m)) or bases.get((hole_key(line.hole), line.to_m))
         )
-        for line in hand.intervals
+        for line in lines
     )
 
 
-def _cut_as(hand: HandLog, photos: Sequence[Photo], drilling: Drilling, options: LogOptions) -> Drilling:
+def cut_as(
+    hand: Sequence[Interval], photos: Sequence[Photo], drilling: Drilling, options: LogOptions
+) -> tuple[Drilling, LogOptions]:
     """Where the log has neither runs nor these intervals, they are its runs, so markers place the loss."""
     lines = defaultdict(list)
-    for line in hand.intervals:
+    for line in hand:
         lines[hole_key(line.hole)].append(Run(line.from_m or 0, line.to_m or 0))
     cuts = {hole: tuple(runs) for hole, runs in lines.items()}
     logged = {(hole_key(p.hole), Run(p.top_m, p.base_m)) for p in photos if p.has_depths}
@@ -87,7 +93,7 @@ def _cut_as(hand: HandLog, photos: Sequence[Photo], drilling: Drilling, options:
 
     others = {hole: runs for hole, runs in cuts.items() if not all(is_logged(hole, run) for run in runs)}
     runs = others | {hole: runs for hole, runs in drilling.runs.items() if runs}
-    return replace(drilling, runs=runs, intervals=cuts)
+    return replace(drilling, runs=runs, intervals=cuts), replace(options, per="table")
 
 
 def agreements_of(pairs: Sequence[Pair]) -> tuple[Agreement, ...]:

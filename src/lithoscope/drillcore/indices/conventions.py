@@ -1,19 +1,23 @@
 """How a log was measured, in sentences for its report."""
 
+from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.options import LogOptions
 
 
 def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
     if options.row_length_m:
-        scale = f"a channel's inner length of {options.row_length_m:g} m"
+        scale = f"a channel's inner length of {options.show(options.row_length_m)}"
+        scale += {"ruler": ", read from a ruler in the photos", "review": ", set in review"}.get(
+            options.scale_from, ""
+        )
         scale += f", checked against a diameter of {options.diameter_mm:g} mm" if options.diameter_mm else ""
     else:
         scale = f"a core diameter of {options.diameter_mm:g} mm{', unwrapped' if options.unwrapped else ''}"
     per = {
         "run": "drill run where runs are known, and otherwise photo" if drilling.runs else "photo",
         "photo": "photo",
-        "length": f"{options.every_m:g} m",
+        "length": options.show(options.every_m),
         "table": f"line of {drilling.files.get('intervals')}",
     }[options.per]
     snake = ", turning back at the end of each row" if options.snake else ""
@@ -23,16 +27,19 @@ def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
         "RQD is the length of sound pieces of 100 mm or more, on the centre line, over drilled length. "
         "TCR is all rock, and SCR all solid core, over the drilled length. The sound share is sound "
         "length over length of rock. Photos cannot show soundness: solid core is sound unless marked.",
-        "A break is natural unless marked mechanical in review. Where solid core reaches the end of one row "
-        "and the start of the next with no block between, the break is the box's and the pieces are joined.",
+        "A contact between pieces is natural unless a reviewer, or a logger's X on each side, says that it "
+        "is mechanical. Where solid core reaches the end of one row and the start of the next with no "
+        "block between, it was cut to fit the box. Pieces are joined across mechanical contacts, but never "
+        "across lost core.",
         "RQD's low value takes the box's breaks and all possible breaks as natural, and leaves out "
-        "doubtful solid core and pieces under 105 mm. The high value joins across doubtful and X-marked "
-        "breaks and across row ends, and takes in doubtful rubble and pieces from 95 mm.",
+        "doubtful solid core and pieces under 105 mm. The high value joins across row ends and across breaks "
+        "that are faint or may well be mechanical, and takes in doubtful rubble and pieces from 95 mm.",
         f"Lost core (NR) lies where the user placed it, or else at the {options.loss_at} of its run or box. "
-        "Where rock overfills its depths, rubble (NI) is shrunk first, then solid core by up to 5 %.",
-        "Fracture frequency and spacing are along the hole, per length of solid core, since rubble and lost "
-        "core have no count. An end of solid core against rubble counts as half a fracture, and a fracture "
-        "on a boundary belongs to the interval below. The RMR89 ratings are those for RQD and spacing only.",
+        "Runs with no marker between them share it. Where rock overfills its depths, rubble (NI) is shrunk "
+        "first, to no less than half, and then all the rock.",
+        "Fracture frequency and spacing are along the hole, per length of solid core. Two ends of solid core "
+        "against rubble count as one fracture, and a fracture on a boundary belongs to the interval below. "
+        "An interval that is mostly rubble is NI. The RMR89 ratings are those for RQD and spacing only.",
         "Alpha is the acute angle between a joint and the core's axis. A gap is a joint's width in the tray, "
         "not its aperture in the ground.",
     ]
@@ -41,4 +48,22 @@ def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
             f"Beta runs clockwise, looking down the hole, from a line on the {options.reference_line} of the "
             "core to the down-hole apex. A survey's plunge is positive down; a dip of either sign is down."
         )
-    return tuple(sentences)
+    return (*sentences, *filter(None, [calibration_of(options.calibration)]))
+
+
+def calibration_of(calibration: Calibration) -> str | None:
+    if not calibration:
+        return None
+    usual, least_mm = Calibration(), calibration.sound_from_mm
+    changes = {
+        "contacts that look mechanical are joined": calibration.mechanical_above < 1,
+        "some breaks at rows' ends are natural": calibration.box_natural_below > 0,
+        "more faint breaks count": calibration.faint_break_from < usual.faint_break_from,
+        "fewer faint breaks count": calibration.faint_break_from > usual.faint_break_from,
+        f"rubble bulks by {calibration.rubble_bulking - 1:.0%}": calibration.rubble_bulking > 1,
+        f"a piece must look {least_mm:g} mm long to count in RQD": least_mm != usual.sound_from_mm,
+    }
+    made = "; ".join(change for change, is_made in changes.items() if is_made)
+    return (
+        f"This log is calibrated to {calibration.fitted_to or 'its site'}: {made}. A reviewer's word stands."
+    )

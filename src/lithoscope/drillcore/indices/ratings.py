@@ -1,5 +1,6 @@
 """The indices of an interval, and their classes and ratings."""
 
+import math
 from bisect import bisect_right
 from dataclasses import replace
 
@@ -34,21 +35,20 @@ def spacing_rating(spacing_mm: float) -> tuple[str, int]:
 def with_indices(interval: Interval, tally: Tally) -> Interval:
     """Without depths there is no drilled length, so only what the rock itself tells is given."""
     rock_m = tally.solid_m + tally.rubble_m
-    found: dict = {"rubble_m": tally.rubble_m}
+    found: dict = {"rubble_m": round(tally.rubble_m, 6)}
     if rock_m >= LEAST_ROCK_M:
         found["sound_share"] = _percent(tally.sound_m, rock_m)
+    # A fracture between two pieces ends both, so two ends against rubble make one.
+    count = tally.fractures + math.ceil(tally.rubble_ends / 2)
     if tally.solid_m >= LEAST_ROCK_M:
-        # A fracture between two pieces ends both; an end against rubble is half of one.
-        count = tally.fractures + tally.rubble_ends / 2
-        spacing_mm = 1000 * tally.solid_m / max(1, count)
+        found |= {"fractures": count, "rubble_ends": tally.rubble_ends}
+    # A few good pieces do not rate an interval that is mostly rubble.
+    if tally.solid_m >= max(LEAST_ROCK_M, tally.rubble_m):
         found |= {
-            "fractures": tally.fractures,
-            "fractures_per_m": count / tally.solid_m,
-            "spacing_mm": spacing_mm,
+            "fractures_per_m": round(count / tally.solid_m, 4),
+            "spacing_mm": round(1000 * tally.solid_m / max(1, count), 4),
         }
-        # The spacing in a few good pieces does not rate an interval that is mostly rubble.
-        if tally.solid_m >= tally.rubble_m:
-            found["spacing_class"], found["rmr_spacing"] = spacing_rating(spacing_mm)
+        found["spacing_class"], found["rmr_spacing"] = spacing_rating(found["spacing_mm"])
     else:
         found["fracture_code"] = "NI" if rock_m >= LEAST_ROCK_M else "NR"
     if interval.from_m is not None and interval.to_m is not None:

@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from lithoscope.drillcore.records.calibration import SOUND_MM, Calibration
 from lithoscope.drillcore.records.column import Column
 from lithoscope.drillcore.records.drilling import ROUNDING_M
 from lithoscope.drillcore.records.log import Contact, Piece
 from lithoscope.drillcore.records.tray import ROCK
 
-SOUND_MM = 100
 # A piece's length is known to about this much, and to no better than two pixels.
 LENGTH_DOUBT_MM = 5
 SURE_MATERIAL = 0.7
 
 
-def with_soundness(column: Column) -> Column:
+def with_soundness(column: Column, calibration: Calibration) -> Column:
     pieces, photos = column.pieces, column.photo_named
-    parting = [index for index, piece in enumerate(pieces) if piece.kind in ROCK or _is_loss(piece)]
+    parting = [index for index, piece in enumerate(pieces) if _takes_depth(piece)]
     # At best, a loss that was only assumed lies somewhere else.
     surely_parting = [index for index in parting if not pieces[index].assumed]
     solid = {index for index in parting if pieces[index].kind == "solid" and pieces[index].span.sound}
@@ -30,15 +30,20 @@ def with_soundness(column: Column) -> Column:
     def length_mm(stick: Sequence[int]) -> float:
         return sum(pieces[index].length_mm for index in stick)
 
+    def least_mm(stick: Sequence[int]) -> float:
+        return SOUND_MM if photos[pieces[stick[0]].photo].accepted else calibration.sound_from_mm
+
     joined, counted, high, low = set[int](), set[int](), set[int](), dict[int, float]()
     for stick in _sticks(pieces, parting, solid, _is_mechanical):
         joined.update(stick[1:])
-        counted.update(stick if round(length_mm(stick), 1) >= SOUND_MM else ())
+        counted.update(stick if round(length_mm(stick), 1) >= least_mm(stick) else ())
     may_be_solid = solid | {index for index in unsure if pieces[index].span.sound}
     for stick in _sticks(pieces, surely_parting, may_be_solid, lambda contact: contact.may_join):
-        high.update(stick if length_mm(stick) >= SOUND_MM - _doubt_mm(pieces[stick[0]], column) else ())
+        shortest_mm = min(SOUND_MM, calibration.sound_from_mm) - _doubt_mm(pieces[stick[0]], column)
+        high.update(stick if length_mm(stick) >= shortest_mm else ())
     for stick in _sticks(pieces, parting, solid - unsure, _is_surely_mechanical):
-        low.update(zip(stick, _least_shares([pieces[index] for index in stick], column), strict=True))
+        shortest_mm = max(SOUND_MM, calibration.sound_from_mm) + _doubt_mm(pieces[stick[0]], column)
+        low.update(zip(stick, _least_shares([pieces[i] for i in stick], shortest_mm, column), strict=True))
     judged = (
         replace(piece, in_rqd=i in counted, joined=i in joined, low=low.get(i, 0), high=float(i in high))
         if i in high or i in joined
@@ -48,8 +53,9 @@ def with_soundness(column: Column) -> Column:
     return replace(column, pieces=tuple(judged))
 
 
-def _is_loss(piece: Piece) -> bool:
-    return piece.kind == "loss" and (piece.to_m or 0) - (piece.from_m or 0) > ROUNDING_M
+def _takes_depth(piece: Piece) -> bool:
+    """Rock, or more lost core than rounding explains."""
+    return piece.kind in ROCK or (piece.to_m or 0) - (piece.from_m or 0) > ROUNDING_M
 
 
 def _is_mechanical(contact: Contact) -> bool:
@@ -79,7 +85,7 @@ def _doubt_mm(piece: Piece, column: Column) -> float:
     return max(LENGTH_DOUBT_MM, 2 * column.photo_named[piece.photo].mm_per_px[piece.row - 1])
 
 
-def _least_shares(stick: Sequence[Piece], column: Column) -> Iterator[float]:
+def _least_shares(stick: Sequence[Piece], shortest_mm: float, column: Column) -> Iterator[float]:
     """The share of each piece that stays sound if every possible break in the stick is real."""
     tops, cuts = [0.0], [0.0]
     for piece in stick:
@@ -88,7 +94,6 @@ def _least_shares(stick: Sequence[Piece], column: Column) -> Iterator[float]:
         inside = (doubt.at for doubt in doubts if span.start < doubt.at < span.end)
         cuts += [tops[-1] + (at - span.start) / (span.end - span.start) * piece.length_mm for at in inside]
         tops.append(tops[-1] + piece.length_mm)
-    shortest_mm = SOUND_MM + _doubt_mm(stick[0], column)
     sound = [(top, base) for top, base in pairwise(sorted([*cuts, tops[-1]])) if base - top >= shortest_mm]
     for top, base in pairwise(tops):
         kept = sum(max(0, min(base, end) - max(top, start)) for start, end in sound)

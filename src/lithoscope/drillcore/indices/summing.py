@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from lithoscope.drillcore.indices.conventions import conventions_of
+from lithoscope.drillcore.indices.conventions import calibration_of, conventions_of
 from lithoscope.drillcore.indices.doubts import with_doubts
 from lithoscope.drillcore.indices.intervals import intervals_of, lost_runs
 from lithoscope.drillcore.indices.ratings import LEAST_ROCK_M
@@ -47,6 +47,7 @@ def sum_up(columns: Sequence[Column], drilling: Drilling, options: LogOptions) -
         problems=(*problems, *(Problem(photo.name, cause) for photo in photos for cause in photo.problems)),
         conventions=conventions_of(options, drilling),
         unit=options.units,
+        calibration=calibration_of(options.calibration),
         drilling=drilling,
         markers=tuple(marker for column in listed for marker in column.markers),
     )

@@ -4,15 +4,19 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from lithoscope.drillcore.measuring.chance import chance_of, clues_of
 from lithoscope.drillcore.measuring.pieces import pieces_of
 from lithoscope.drillcore.measuring.scale import REACH, RowEnd, row_ends
 from lithoscope.drillcore.reading.roughness import jrc
+from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.log import Contact, ContactKind, OriginFrom, Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import Break, Description, JointShape, Origin, Row
 
 SURE_BREAK = 0.8
 SURE_CROSS = 0.5
+# From this chance a contact may well be mechanical, and RQD's high value joins it.
+MAY_WELL = 0.4
 # An X is for the end of its piece that it is this many diameters from, unless it is far nearer the other.
 CROSS_REACH, CROSS_SHARE = 1.25, 0.65
 
@@ -57,7 +61,7 @@ class _Side:
         )
 
 
-def with_contacts(photos: Sequence[Photo]) -> Iterator[Piece]:
+def with_contacts(photos: Sequence[Photo], calibration: Calibration) -> Iterator[Piece]:
     """The pieces of consecutive photos. Solid core that follows solid core has the contact at its top."""
     above, between = None, set[str]()
     for photo in photos:
@@ -65,7 +69,7 @@ def with_contacts(photos: Sequence[Photo]) -> Iterator[Piece]:
         for piece in pieces_of(photo):
             if piece.kind == "solid":
                 top, base = (_Side(piece, photo, walls[piece.row - 1], end) for end in (0, 1))
-                piece = replace(piece, contact=_contact(above, between, top)) if above else piece
+                piece = replace(piece, contact=_contact(above, between, top, calibration)) if above else piece
                 above, between = base, set()
             elif piece.kind == "rubble":
                 above = None
@@ -74,7 +78,7 @@ def with_contacts(photos: Sequence[Photo]) -> Iterator[Piece]:
             yield piece
 
 
-def _contact(above: _Side, between: set[str], below: _Side) -> Contact:
+def _contact(above: _Side, between: set[str], below: _Side, calibration: Calibration) -> Contact:
     kind, piece, photo = _kind(above, between, below), below.piece, below.photo
     joint = Break(below.at, min(above.piece.span.confidence, piece.span.confidence))
     if kind == "break":
@@ -84,7 +88,13 @@ def _contact(above: _Side, between: set[str], below: _Side) -> Contact:
     mm_per_px, crossed = photo.mm_per_px[piece.row - 1], min(above.crossed, below.crossed)
     at_ends = kind in ("row end", "tray end") and "loss" not in between
     origin, origin_from = _origin(piece, crossed, {above.stops_at, below.stops_at} if at_ends else {"short"})
-    doubtful = not photo.accepted and (crossed > 0 or (kind == "break" and joint.confidence < SURE_BREAK))
+    pieces_mm = max(1, (above.piece.length_mm + piece.length_mm) / 2)
+    clues = clues_of(kind, shape, mm_per_px, pieces_mm, origin_from == "box", crossed > 0)
+    chance = chance_of(clues, calibration)
+    if is_open(origin, origin_from) and not photo.accepted:
+        origin, origin_from = _calibrated(origin, origin_from, chance, calibration)
+    is_faint = kind == "break" and joint.confidence < SURE_BREAK
+    doubtful = not photo.accepted and (crossed > 0 or is_faint or chance >= MAY_WELL)
     return Contact(
         piece.hole,
         piece.photo,
@@ -100,6 +110,8 @@ def _contact(above: _Side, between: set[str], below: _Side) -> Contact:
         jrc=jrc(shape, mm_per_px),
         kind=kind,
         origin_from=origin_from,
+        chance=round(chance, 3),
+        clues=clues,
         above_photo=above.photo.name,
         above_row=above.piece.row,
         above_px=above.piece.base_px,
@@ -128,3 +140,18 @@ def _origin(below: Piece, crossed: float, stops: set[RowEnd]) -> tuple[Origin | 
     if stops == {"wall"}:
         return "mechanical", "box"
     return "natural" if "short" in stops else None, "default"
+
+
+def is_open(origin: Origin | None, origin_from: OriginFrom) -> bool:
+    """Whether a calibration may decide a contact: the photo shows it, and no person has spoken."""
+    return origin is not None and origin_from not in ("review", "x mark")
+
+
+def _calibrated(
+    origin: Origin | None, origin_from: OriginFrom, chance: float, calibration: Calibration
+) -> tuple[Origin | None, OriginFrom]:
+    if origin_from == "box" and chance < calibration.box_natural_below:
+        return "natural", "calibration"
+    if origin == "natural" and chance > calibration.mechanical_above:
+        return "mechanical", "calibration"
+    return origin, origin_from

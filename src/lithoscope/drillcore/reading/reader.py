@@ -16,6 +16,7 @@ from lithoscope.drillcore.reading.rows import FoundRow, find_rows
 from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX, StripFrame, brightened
 from lithoscope.drillcore.reading.traces import follow_joints
 from lithoscope.drillcore.reading.vetting import holds_rock, surely_core
+from lithoscope.drillcore.reading.walls import with_walls
 from lithoscope.drillcore.reading.writing import read_writing, with_marker_texts
 from lithoscope.drillcore.records.reading import Reading
 from lithoscope.drillcore.records.tray import Break, Point, Row, Tray
@@ -123,7 +124,8 @@ def _measured(photo: Raster, reading: RowReading) -> Row:
     row = reading.row
 
     def measure(joint: Break) -> Break:
-        return replace(joint, shape=measure_joint(photo.pixels, photo.scale, row, joint.trace))
+        shape = measure_joint(photo.pixels, photo.scale, row, joint.trace)
+        return replace(joint, shape=with_walls(shape, joint, reading.strip, reading.frame))
 
     return replace(row, breaks=tuple(map(measure, row.breaks)), doubts=tuple(map(measure, row.doubts)))
 

@@ -4,7 +4,7 @@ A record's fields are the columns of its table, but for those that its `repr` le
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.photo import Photo
@@ -17,12 +17,22 @@ OriginFrom = Literal["default", "box", "x mark", "calibration", "review"]
 TieSource = Literal["photo", "runs", "writing", "review"]
 
 
+class Clues(NamedTuple):
+    """The log-odds, from each kind of sign, that a contact is mechanical. `end` is 1 where it is no break."""
+
+    width: float = 0
+    angle: float = 0
+    end: float = 0
+    other: float = 0
+
+
 @dataclass(frozen=True)
 class Contact:
     """Where solid core meets the next solid core down the hole. It lies at the top of the lower piece.
 
     `origin` is None where the photo's edge hides the contact. `marked` says that it seems to bear a logger's
-    Xs. The upper piece ends at `above_px`, which may be in another row or photo.
+    Xs, and `chance` is that of its being mechanical. The upper piece ends at `above_px`, which may be in
+    another row or photo.
     `type`, `roughness`, `infill` and `remark` are a reviewer's words.
     """
 
@@ -43,6 +53,7 @@ class Contact:
     dip_direction_deg: float | None = None
     kind: ContactKind = "break"
     origin_from: OriginFrom = "default"
+    chance: float | None = None
     type: str = ""
     roughness: str = ""
     infill: str = ""
@@ -51,6 +62,7 @@ class Contact:
     above_row: int = field(default=0, repr=False)
     above_px: Point = field(default=(0, 0), repr=False)
     trace: tuple[Point, ...] = field(default=(), repr=False)
+    clues: Clues = field(default=Clues(), repr=False)
     may_join: bool = field(default=False, repr=False)
 
     @property
@@ -115,7 +127,7 @@ class Zone:
 
 @dataclass(frozen=True)
 class Interval:
-    """`fracture_code` stands in for a frequency where the interval holds no solid core.
+    """`fracture_code` stands in for a frequency where the interval is mostly rubble, or holds no rock.
 
     `tcr_low` and `tcr_high` differ where nothing says on which side of its ends core was lost.
     `basis` is what set its ends; `partial` says that only this part of it was photographed.
@@ -148,6 +160,7 @@ class Interval:
     partial: bool = False
     tcr_low: float | None = None
     tcr_high: float | None = None
+    rubble_ends: int | None = None
     soil: bool = False
 
 
@@ -168,5 +181,6 @@ class CoreLog:
     conventions: tuple[str, ...] = ()
     unit: Literal["m", "ft"] = "m"
     markers: tuple[LoggedMarker, ...] = ()
+    calibration: str | None = None
     drilling: Drilling = field(default_factory=Drilling, repr=False)
     project: Project = field(default_factory=Project)

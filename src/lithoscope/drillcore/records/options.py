@@ -1,9 +1,10 @@
 """How a log is to be measured, and the lengths and core sizes that users type."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.errors import UsageError
 from lithoscope.tables import METRES_IN, UNITS
 
@@ -40,6 +41,7 @@ class LogOptions:
     reference_line: ReferenceLine | None = None
     scale_from: Literal["given", "ruler", "review"] = "given"
     overrules: str = ""
+    calibration: Calibration = field(default_factory=Calibration)
     ruler: bool = True
 
     @property

@@ -57,6 +57,7 @@ class JointShape:
     `apex_deg` is where the ellipse reaches furthest towards the row's end: the angle round the core from
     the line that faces the camera, clockwise when looking from the row's start to its end.
     `roughness_px` is the sub-pixel edge less that ellipse, one value for each photo pixel across the core.
+    `mismatch_px` is how much the gap varies, and `stain` how much rustier its walls are, in Lab units.
     """
 
     alpha_deg: float | None = None
@@ -64,6 +65,8 @@ class JointShape:
     apex_deg: float | None = None
     gap_px: float | None = None
     roughness_px: tuple[float, ...] = ()
+    mismatch_px: float | None = None
+    stain: float | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,114 @@
+"""Fitting a calibration to a person's intervals, and testing it on those that it was not fitted to."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lithoscope.drillcore.evaluation.comparison import Agreement, Pair, agreements_of, pairs_in
+from lithoscope.drillcore.evaluation.habits import (
+    BULKINGS,
+    FAINT_BREAKS_FROM,
+    Values,
+    Verdicts,
+    rarity,
+    trials,
+)
+from lithoscope.drillcore.records.calibration import Calibration
+from lithoscope.drillcore.records.log import CoreLog, Interval
+from lithoscope.errors import UsageError
+
+FOLDS = LEAST_INTERVALS = 5
+# In points: no log agrees better than the first, and a gain under the second is none.
+LEAST_ERROR, LEAST_GAIN = 1.5, 0.5
+# The log-odds against a habit for each verdict of a reviewer's that it gets wrong.
+WRONG_VERDICT = 1.0
+
+
+@dataclass(frozen=True)
+class Gain:
+    """An index's agreement without a calibration, and with one that was fitted to other intervals."""
+
+    before: Agreement
+    after: Agreement
+
+    @property
+    def is_real(self) -> bool:
+        return self.after.error <= self.before.error - LEAST_GAIN
+
+
+def calibrate(
+    intervals: Sequence[Interval], verdicts: Verdicts, log_with: Callable[[Calibration], CoreLog]
+) -> tuple[Calibration, list[Gain]]:
+    """The calibration keeps only what gains. `log_with` gives the photos' log over these intervals."""
+    before = [pair for pair in pairs_in(intervals, log_with(Calibration())) if pair.photo]
+    before = [pair for pair in before if pair.values("rqd") or pair.values("tcr")]
+    if len(before) < LEAST_INTERVALS:
+        raise UsageError(
+            f"A calibration needs {LEAST_INTERVALS} intervals that lie wholly in the photos, from a hand "
+            f"log or from trays whose contacts were reviewed. There are {len(before)}."
+        )
+    intervals = [pair.hand for pair in before]
+    folds = np.arange(len(intervals), dtype=float) * FOLDS // len(intervals)
+    *tested, whole = (
+        replace(habit, rubble_bulking=bulking.rubble_bulking)
+        for habit, bulking in zip(
+            _habits(intervals, folds, verdicts, log_with), _bulkings(intervals, folds, log_with), strict=True
+        )
+    )
+    after: list[Pair] = []
+    for fold, calibration in enumerate(tested):
+        after += pairs_in(
+            [intervals[index] for index in np.flatnonzero(folds == fold)], log_with(calibration)
+        )
+    both = zip(agreements_of(before), agreements_of(after), strict=False)
+    gains = {old.index: Gain(old, new) for old, new in both if old.index in ("rqd", "tcr")}
+    real = {index for index, gain in gains.items() if gain.is_real}
+    kept = whole if "rqd" in real else Calibration()
+    return replace(kept, rubble_bulking=whole.rubble_bulking if "tcr" in real else 1), list(gains.values())
+
+
+def _habits(
+    intervals: Sequence[Interval],
+    folds: Values,
+    verdicts: Verdicts,
+    log_with: Callable[[Calibration], CoreLog],
+) -> list[Calibration]:
+    choice = _Choice([interval.rqd for interval in intervals], folds)
+    for least in FAINT_BREAKS_FROM:
+        for habit, rqds, wrong in trials(
+            log_with(Calibration(faint_break_from=least)), intervals, verdicts, least
+        ):
+            choice.offer(habit, rqds, wrong)
+    return choice.best()
+
+
+def _bulkings(
+    intervals: Sequence[Interval], folds: Values, log_with: Callable[[Calibration], CoreLog]
+) -> list[Calibration]:
+    choice = _Choice([interval.tcr for interval in intervals], folds)
+    for bulking in BULKINGS if any(interval.tcr is not None for interval in intervals) else BULKINGS[:1]:
+        pairs = pairs_in(intervals, log_with(habit := Calibration(rubble_bulking=bulking)))
+        choice.offer(habit, np.array([pair.photo and pair.photo.tcr for pair in pairs], float), 0 * folds)
+    return choice.best()
+
+
+class _Choice:
+    """The likeliest of the habits that are offered: without each fold in turn, and then with all of them."""
+
+    def __init__(self, wanted: Sequence[float | None], folds: Values) -> None:
+        self._wanted = np.array(wanted, float)
+        self._used = (folds != np.arange(FOLDS + 1)[:, None]).astype(float)
+        self._habits: list[Calibration] = []
+        self._sums: list[tuple[Values, Values]] = []
+
+    def offer(self, habit: Calibration, values: Values, wrong: Values) -> None:
+        self._habits.append(habit)
+        self._sums.append((self._used @ np.fmax(abs(values - self._wanted), 0), self._used @ wrong))
+
+    def best(self) -> list[Calibration]:
+        """The more intervals there are, the smaller the share of the error that a habit has to explain."""
+        counts, (errors, wrong) = self._used @ ~np.isnan(self._wanted), np.array(self._sums).swapaxes(0, 1)
+        costs = counts * np.log(LEAST_ERROR + errors / counts.clip(1)) + WRONG_VERDICT * wrong
+        costs += np.array([rarity(habit) for habit in self._habits])[:, None]
+        return [self._habits[index] for index in costs.argmin(axis=0)]

@@ -1,0 +1,46 @@
+"""The chance that drilling or handling made a contact, from what the photo shows of it.
+
+Such breaks are tight, fresh and square to the axis, and their ends mate. The weights are a geologist's
+rules of thumb put into numbers; they were not fitted to any log. `calibrate` fits them to a site.
+"""
+
+import math
+
+from lithoscope.drillcore.records.calibration import Calibration
+from lithoscope.drillcore.records.log import Clues, ContactKind
+from lithoscope.drillcore.records.tray import JointShape
+
+# The width, angle and neighbours' length at which a contact is as likely mechanical as not.
+EVEN_WIDTH_MM, EVEN_ALPHA_DEG, EVEN_PIECE_MM = 3.0, 70.0, 150.0
+# Log-odds by kind: a run ends at a drilling break, and ends that lie apart in a row seldom mate.
+KIND_ODDS = {"gap": -1.0, "block": 0.5, "row end": 0.0, "tray end": 0.0}
+BOX_ODDS, FAINT_X_ODDS = 1.5, 1.5
+
+
+def clues_of(
+    kind: ContactKind, shape: JointShape, mm_per_px: float, pieces_mm: float, is_box: bool, crossed: bool
+) -> Clues:
+    """`pieces_mm` is the mean length of the two pieces: long, sound core has to be broken to fit a box."""
+    other = FAINT_X_ODDS * crossed
+    if kind != "break":
+        other += KIND_ODDS[kind] + BOX_ODDS * is_box + _within(math.log(pieces_mm / EVEN_PIECE_MM), 1.5)
+        return Clues(0, 0, 1, other)
+    # A break with no dark band is a hairline.
+    width = -1.2 * math.log(max(1, (shape.gap_px or 0) * mm_per_px) / EVEN_WIDTH_MM)
+    angle = 0 if shape.alpha_deg is None else _within((shape.alpha_deg - EVEN_ALPHA_DEG) / 15, 2.5)
+    if shape.mismatch_px is not None:
+        other += _within(0.5 - shape.mismatch_px * mm_per_px / 3, 1.5)
+    return Clues(width, angle, 0, other - _within(max(0, shape.stain or 0) / 4, 2))
+
+
+def chance_of(clues: Clues, calibration: Calibration) -> float:
+    weights = weights_of(calibration)
+    return 1 / (1 + math.exp(-_within(sum(w * clue for w, clue in zip(weights, clues, strict=True)), 10)))
+
+
+def weights_of(calibration: Calibration) -> Clues:
+    return Clues(calibration.width_weight, calibration.angle_weight, calibration.end_odds, 1)
+
+
+def _within(value: float, limit: float) -> float:
+    return max(-limit, min(limit, value))

@@ -1,0 +1,33 @@
+"""`calibration.json`, which people may read and edit."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from lithoscope.drillcore.records.calibration import Calibration
+from lithoscope.errors import UsageError
+from lithoscope.files import PathLike
+
+NAME = "calibration.json"
+
+
+class _File(msgspec.Struct):
+    """`tested` has each index's mean absolute error, before and after, on intervals that were not fitted."""
+
+    version: Literal[1]
+    calibration: Calibration
+    tested: dict[str, tuple[float, float]] = {}
+
+
+def calibration_json(calibration: Calibration, tested: dict[str, tuple[float, float]]) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(_File(1, calibration, tested)), indent=1) + b"\n"
+
+
+def read_calibration(path: PathLike) -> Calibration:
+    try:
+        return msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=_File).calibration
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise UsageError(f"{path} is not a calibration that this Lithoscope can read: {error}.") from error
