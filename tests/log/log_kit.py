@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lithoscope.drillcore.pipeline import work_out
-from lithoscope.drillcore.placing.names import place_from_name
+from lithoscope.drillcore.placing.names import read_names
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling, Run
 from lithoscope.drillcore.records.options import LogOptions
@@ -52,7 +52,9 @@ def job_of(photos, runs=(), intervals=(), same=(), drilling=None, **options):
     """`photos` maps names to trays or their rows; those in `same` are one picture. Runs are of hole BH1."""
     options = LogOptions(**({"row_length_m": 1} if "diameter_mm" not in options else {}) | options)
     trays = {name: rows if isinstance(rows, Tray) else tray(*rows) for name, rows in photos.items()}
-    places = {name: place_from_name(Path(name).name, Path(name).parts[:-1], options.units) for name in photos}
+    places = dict(
+        zip(photos, read_names([Path(name).parts for name in photos], options.units)[0], strict=True)
+    )
     read = [Photo(n, Path(n), n, "same" if n in same else n, Path(), places[n], trays[n]) for n in photos]
     tables = [{"bh 1": tuple(Run(*line) for line in table)} if table else {} for table in (runs, intervals)]
     return read, drilling or Drilling(*tables), options

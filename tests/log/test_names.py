@@ -45,6 +45,11 @@ from lithoscope.images import find_images
         ("BH1 15-12.jpg", "BH1", 15, 12),
         ("B-1 10.0’-20.0’.jpg", "B-1", 3.048, 6.096),
         ("B-1 10-20ftbgs.jpg", "B-1", 3.048, 6.096),
+        ("BH5 Run 3 (wet) 6.0m to 9.0m.jpg", "BH5", 6, 9),
+        ("Box 3 BH5 6,0–9,0.jpg", "BH5", 6, 9),
+        ("KB1 Kernkiste 5 12,5-15,5.jpg", "KB1", 12.5, 15.5),
+        ("RC671_0815.48-0820.62_m_WET.JPG", "RC671", 815.48, 820.62),
+        ("240312_BH1_12.0-15.0.jpg", "BH1", 12, 15),
         ("Box 5 DDH001 12.0-15.0.jpg", "DDH001", 12, 15),
     ],
 )
@@ -58,7 +63,6 @@ def test_a_name_gives_hole_and_depths(name, hole, from_m, to_m):
     [
         *(
             "BH1 Run 3 12.0-15.0",
-            "BH1 Run 12-15",
             "BH1 Core Photo 12-15 metres",
             "Wet BH1 12-15",
             "BH1 (wet) 12-15",
@@ -104,7 +108,7 @@ def test_a_box_number_is_not_a_depth(name):
     "name",
     [
         *("S-DD-200_BOX(43)118.7-]21.5.JPG", "S-DD-51_BOX(43) 126.129.00.JPG", "BH1_12_5-15_5.jpg"),
-        *("BH1 1,200.5-1,203.5.jpg", "BH1_12.5.jpg"),
+        *("BH1 Run 12-15.jpg", "BH1_12.5.jpg"),
     ],
 )
 def test_a_mistyped_depth_is_not_guessed(name):

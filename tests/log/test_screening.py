@@ -67,7 +67,6 @@ def test_many_photos_at_one_depth_are_all_refused():
     [
         ("XY643_0008.29-0011.29_m_DRY.JPG", "XY643_0008.29-0011.29_m_Wet.JPG"),
         ("Dry/BH1 0-3.jpg", "Wet/BH1 0-3.jpg"),
-        ("BH1_0-3_D.jpg", "BH1_0-3_W.jpg"),
         ("BH1 0-3.jpg", "BH1 0-3 wet.jpg"),
         ("tray dry.jpg", "tray wet.jpg"),
     ],

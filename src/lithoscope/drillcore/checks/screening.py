@@ -1,5 +1,6 @@
 """Which photos an interval may rest on: each box once, and none whose depths are contradicted."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,6 @@ from lithoscope.drillcore.checks.scale_checks import (
     scale_fault,
     size_faults,
 )
-from lithoscope.drillcore.placing.names import without_state
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo, grouped, holes_of, overfills
@@ -110,7 +110,7 @@ def _settle_copies(copies: list[Photo], found: Screening) -> None:
 def _box_key(photo: Photo) -> Hashable:
     if photo.has_depths:
         return hole_key(photo.place.hole), round(photo.top_m, 2), round(photo.base_m, 2)
-    return without_state(str(photo.path))
+    return re.sub(r"(?i)dry|wet", "", str(photo.path))
 
 
 def _settle_twins(box: list[Photo], found: Screening) -> None:

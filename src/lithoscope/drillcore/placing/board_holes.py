@@ -10,7 +10,7 @@ from lithoscope.drillcore.placing import board_words as words
 from lithoscope.drillcore.placing.board_layout import label_of
 from lithoscope.drillcore.placing.claims import Claim, board_lines, claims_of
 from lithoscope.drillcore.placing.depths_table import MOST_FOLDERS
-from lithoscope.drillcore.placing.names import hole_from_folders
+from lithoscope.drillcore.placing.hole_names import hole_from_folders
 from lithoscope.drillcore.placing.neighbours import SURE, Neighbours, shares
 from lithoscope.drillcore.placing.written_numbers import AS_FIGURES
 from lithoscope.drillcore.records.photo import Photo, grouped

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lithoscope.drillcore.placing.names import EXTENSIONS, hole_from_folders
+from lithoscope.drillcore.placing.hole_names import hole_from_folders
+from lithoscope.drillcore.placing.name_words import EXTENSIONS
 from lithoscope.drillcore.placing.table_lines import STRETCH, depth_unit, depths_of, has_depths
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.place import Place

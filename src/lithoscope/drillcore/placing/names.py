@@ -1,161 +1,123 @@
-"""Hole, box and depths from the names that people give their photos."""
+"""Hole, box and depths from the names that people give their photos, all read together."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from lithoscope.drillcore.placing.hole_names import CAMERA, STATE, hole_in
-from lithoscope.drillcore.records.holes import LETTER
+from lithoscope.drillcore.placing.hole_names import folder_holes, hole_in, likeness, without_twin_words
+from lithoscope.drillcore.placing.name_counters import Name, without_counters
+from lithoscope.drillcore.placing.name_depths import chosen, weighed_ranges
+from lithoscope.drillcore.placing.name_ranges import Range
+from lithoscope.drillcore.placing.name_words import BOX, CUT, HOLE, PART, STATE, is_code, plain_name
 from lithoscope.drillcore.records.place import Place
-from lithoscope.tables import METRES_IN, UNITS
+from lithoscope.files import natural_order
 
-EXTENSIONS = re.compile(r"(?:\.?(?:jpe?g|jfif|png|tiff?|bmp|webp|hei[cf]))+$", re.I)
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
-DATE = re.compile(
-    r"(?<![\d.,])(?:(?:19|20)\d\d([-_.]?)(?:0[1-9]|1[0-2])\1[0-3]\d|[0-3]?\d([-_.])[0-3]?\d\2(?:19|20)\d\d"
-    rf"|(?<![^ _])[0-3]?\d[ _-]?{MONTH}[ _-]?(?:19|20)\d\d)"
-    r"(?:(?:[ _T-]| at )[0-2]?\d([-_.:]?)[0-5]\d\3[0-5]\d(?:\d{3})?)?(?![.,]?\d)",
-    re.I,
-)
-SHORT_DATE = re.compile(r"(?<=[ _])(?<![a-z][ _])[0-3]?\d-[0-3]?\d-\d\d(?=$|[ _](?!m|ft))", re.I)
-NUMBERED = r"[\s_.#№(-]*(?:no\.?\s*)?(\d+)(?![.,]?\d)(?:(?:[+&]\d+)+|-\d+(?![.,]?\d|-\d|\s*(?:m|ft)))?\)?"
-BOX_WORDS = r"box(?:es)?|bx|trays?|caja|caixa|caisse|cass(?:ett)?a|kiste|ящик|ящ"
-BOX = re.compile(
-    rf"(?:(?<!{LETTER})(?:core[ _-]?)?(?:{BOX_WORDS})|箱)"
-    rf"{NUMBERED}|(?<=[ _])(\d+)(?:\+\d+)+|第(\d+)箱",
-    re.I,
-)
-# "Runs 1-3" counts runs, but "Run 12-15" gives depths.
-RUN = re.compile(rf"(?<!{LETTER})run(?:s|(?![ _]*\d+-\d+\D*$)){NUMBERED}", re.I)
-DEPTH_WORDS = re.compile(
-    rf"(?<!{LETTER})(?:(?:depths?|from|interval|int|интервал|инт|гл)(?!{LETTER})\.?|(?:от|de|von) (?=\d)|孔)",
-    re.I,
-)
-DEPTH = r"(\d+(?:[.,p]\d+)?)(?![.,]?\d)\.?"
-UNIT = rf"(?:[ _]?(mm|cm|met(?:re|er)s?|m|ft|feet|['’′]|м|米)(?: ?bg[ls])?(?!{LETTER}|'\d))?"
-BETWEEN = r"[ _]*(?:[-‐–—−~]+|to|至|到|(?<= )(?:a|à|bis|до)(?= ))[ _]*|_| "
-# In a lookahead, so that "1-2-3" offers both of its ranges.
-RANGE = re.compile(rf"(?<![^\W_])(?<![.,])(?={DEPTH}{UNIT}({BETWEEN}){DEPTH}{UNIT})", re.I)
-UNDERSCORED = re.compile(r"(?<!\d)(\d+)_\d\d?-(\d+)_\d\d?(?![.,]?\d)")
-HOLE_LIKE = re.compile(r"[\w-]*(?:bh|dh|dd|zk|(?<!\w)b-)[-_ ]?\d[\w-]*", re.I)
-NO_HOLE_FOLDER = re.compile(r"day[\W_]*\d+|\d{3}[a-z_]{5}|\d{4}-\d\d", re.I)
 ADVICE = "Rename the photo, or give --depths."
+STRAY_DEPTH = re.compile(r"(?<![^\W_])\d+[.,]\d.*")
+# Stands where the depths were, or else the box: the hole is most often before it.
+HERE = "\0"
 
 
-def place_from_name(name: str, folders: Sequence[str] = (), unit: str = "m") -> Place:
-    """What a file's name tells. Its `folders`, outermost first, may say wet or dry.
+class _Split(NamedTuple):
+    """What a name says but for its hole, and the rest of it, if it says anything."""
+
+    place: Place
+    rest: str = ""
+    depths: Range | None = None
+
+
+def read_names(paths: Sequence[Sequence[str]], unit: str = "m") -> tuple[list[Place], list[str]]:
+    """What each photo's name tells, and the hole that its folders suggest. A path is its folders and name."""
+    texts, folders = [plain_name(path[-1]) for path in paths], [CUT.join(path[:-1]) for path in paths]
+    order = sorted(range(len(paths)), key=lambda at: (natural_order(folders[at]), natural_order(texts[at])))
+    ranges = dict(zip(order, weighed_ranges([texts[at] for at in order], unit), strict=True))
+    splits = _with_last_numbers(texts, [_split(text, ranges[at]) for at, text in enumerate(texts)])
+    depths = [split.depths for split in splits]
+    names = [Name(split.rest, split.depths, folder) for split, folder in zip(splits, folders, strict=True)]
+    rests, boxes = zip(*without_counters(names), strict=True)
+    in_folders = folder_holes([path[:-1] for path in paths], depths)
+    holes = without_twin_words(list(_holes(rests, folders, in_folders)), depths)
+    places = [
+        replace(place, hole=hole, box=box if place.box is None else place.box, state=_state(path))
+        for (place, _, _), hole, box, path in zip(splits, holes, boxes, paths, strict=True)
+    ]
+    return places, in_folders
+
+
+def place_from_name(name: str, unit: str = "m") -> Place:
+    """What a lone photo's name tells.
 
     >>> place = place_from_name("AB_07_BOX(1) 0 - 4,2.jpg")
     >>> place.hole, place.box, place.from_m, place.to_m
     ('AB_07', 1, 0.0, 4.2)
     """
-    text = plain_name(name)
-    marker = BOX.search(text)
-    place = Place(box=int(marker[marker.lastindex or 0]) if marker else None, state=_state(text, folders))
-    marker = marker or RUN.search(text)
-    if (found := _best_range(text, marker)) is None:
-        return _without_depths(text, marker, place)
-    other = UNDERSCORED.search(text)
-    if other and other.start() < found.start() < other.end() and 0 <= int(other[2]) - int(other[1]) < 20:
-        return replace(place, doubt=f'"{other[0]}" can be read in two ways. {ADVICE}')
-    first = _first_in_series(text, found)
-    top_unit, base_unit = first[2], found[5]
-    return replace(
-        place,
-        hole=_hole_beside(text, (first.start(), found.end(5 if base_unit else 4)), marker),
-        from_m=metres(first[1], top_unit or base_unit or unit),
-        to_m=metres(found[4], base_unit or top_unit or unit),
-        unit_named=bool(top_unit or base_unit),
-    )
+    return read_names([[name]], unit)[0][0]
 
 
-def plain_name(name: str) -> str:
-    """Without its extension, dates, and words that only announce depths."""
-    text = EXTENSIONS.sub("", unicodedata.normalize("NFKC", name.replace("№", "#")))
-    return DEPTH_WORDS.sub(" ", SHORT_DATE.sub(" ", DATE.sub(" ", text)))
+def _split(text: str, ranges: list[Range]) -> _Split:
+    found, is_sure = chosen(ranges)
+    if found and is_sure:
+        text = text[: found.start] + HERE + text[found.end :]
+    box = BOX.search(text)
+    place = Place(box=int(box[1]) if box else None)
+    if found and is_sure:
+        place = replace(place, from_m=found.from_m, to_m=found.to_m, unit_named=found.unit_named)
+        return _Split(place, BOX.sub(CUT, text), found)
+    start, end = box.span() if box else (0, 0)
+    if found and found.counts and found.labelled and not box:
+        place, start, end = Place(box=found.whole[0]), found.start, found.end
+    elif found and not (found.counts and found.labelled) and found.end > end:
+        place = replace(
+            place,
+<<<<<<< Updated upstream
+            doubt=f'Nothing shows whether "{text[found.start : found.end]}" gives the depths, or how. {ADVICE}',
+=======
+            doubt=f'"{text[found.start : found.end]}" can be read in two ways. {ADVICE}',
+>>>>>>> Stashed changes
+        )
+        start, end = found.start, found.end
+    elif (stray := STRAY_DEPTH.search(text, end)) and re.search(r"\d", text[: stray.start()]):
+        place = replace(place, doubt=f"The name seems to hold depths, but not as from-to. {ADVICE}")
+        start, end = stray.span()
+    return _Split(place, BOX.sub(CUT, text[:start] + HERE + text[end:]) if end else "")
 
 
-def _without_depths(text: str, marker: re.Match[str] | None, place: Place) -> Place:
-    decimal = re.search(r"(?<![^\W_])\d+[.,]\d", text[marker.end() :] if marker else text)
-    before = text[: marker.start() if marker else decimal.start() if decimal else 0]
-    if decimal and (marker or re.search(r"\d", before)) and not CAMERA.match(before):
-        doubt = f"The name seems to hold depths, but not as from-to. {ADVICE}"
-        return replace(place, hole=hole_in(before), doubt=doubt)
-    return replace(place, hole=_hole_beside(text, marker.span(), None)) if marker else place
+def _with_last_numbers(texts: Sequence[str], splits: list[_Split]) -> list[_Split]:
+    """In names that say nothing else, what stays the same is the hole if a last number counts up after it."""
+    lasts = {at: last for at, text in enumerate(texts) if not splits[at].rest and (last := _last_count(text))}
+    stems = Counter(stem for stem, _ in set(lasts.values()))
+    forms = {re.sub(r"\d+", "0", stem) for stem, count in stems.items() if count > 1}
+    for at, (stem, number) in lasts.items():
+        if re.sub(r"\d+", "0", stem) in forms:
+            splits[at] = _Split(Place(box=number), stem)
+    return splits
 
 
-def _hole_beside(text: str, span: tuple[int, int], marker: re.Match[str] | None) -> str:
-    """What stands before the depths and the box's number, or else what looks like a hole after them."""
-    spans = sorted([span, *(found.span() for found in (marker, RUN.search(text)) if found)])
-    ends = [0, *(end for span in spans for end in span), len(text)]
-    first, *later = (hole_in(text[start:end]) for start, end in zip(ends[::2], ends[1::2], strict=True))
-    return first or next(filter(HOLE_LIKE.fullmatch, later), "")
+def _last_count(text: str) -> tuple[str, int] | None:
+    """A number of four figures is a camera's, and what stands before it may be too."""
+    for last in list(PART.finditer(text))[-1:]:
+        if len(last[2]) <= 3 and is_code(stem := text[: last.start()]) and not HOLE.search(last[0]):
+            return stem, int(last[2])
+    return None
 
 
-def _first_in_series(text: str, last: re.Match[str]) -> re.Match[str]:
-    """A photo of several runs or boxes may list each: "12.0-13.5-15.0", or "9.0-12.0, 12.0-15.0"."""
-    for found in reversed(list(RANGE.finditer(text, 0, last.end(1)))):
-        if found[4] == last[1] and not found[1].isdigit() and metres(found[1], "m") < metres(found[4], "m"):
-            last = found
-    return last
-
-
-def _best_range(text: str, box: re.Match[str] | None) -> re.Match[str] | None:
-    """The pair of numbers most like depths. Hole names, box numbers and counters make pairs too."""
-    best, most = None, 0
-    for found in RANGE.finditer(text):
-        if box and found.start() < box.end() and found.end(4) > box.start():
-            continue
-        top, top_unit, between, base, base_unit = found.groups()
-        before = text[: found.start()]
-        decimals = (not top.isdigit()) + (not base.isdigit())
-        dashed, unit = bool(between.strip(" _")), bool(top_unit or base_unit)
-        after_box = box is not None and found.start() >= box.end()
-        numbered = after_box or bool(re.search(r"\d", before))
-        rising = metres(top, "m") < metres(base, "m")
-        if decimals == 2:
-            likely = True
-        elif between == " " or (top.isdigit() and before.endswith("-") and not numbered):
-            likely = False
-        elif decimals or unit:
-            likely = dashed or numbered or unit
-        elif CAMERA.match(before) or (not after_box and before.endswith("-")):
-            likely = False
-        elif not numbered and (box or re.match(r"-\d", text[found.end(4) :])):
-            likely = False  # a hole such as "DDH 21-103 box 4", or a date
-        elif box and not after_box:
-            likely = dashed and rising
+def _holes(rests: Sequence[str], folders: Sequence[str], in_folders: Sequence[str]) -> Iterator[str]:
+    """What stands before the depths, if it has a number. Else what is most like a hole, if no folder is."""
+    befores = [hole_in(rest.partition(HERE)[0]) for rest in rests]
+    words = defaultdict(set)
+    for folder, before in zip(folders, befores, strict=True):
+        words[folder].add(before)
+    for rest, before, folder, in_folder in zip(rests, befores, folders, in_folders, strict=True):
+        after = hole_in(rest.partition(HERE)[2].replace(HERE, CUT))
+        if re.search(r"\d", before):
+            yield before
+        elif likeness(after) >= max(2, likeness(in_folder)):
+            yield after
         else:
-            likely = (dashed and numbered) or (rising and (dashed or numbered))
-        if likely and (score := 1 + 2 * decimals + 2 * unit + dashed + rising) >= most:
-            best, most = found, score
-    return best
+            yield "" if likeness(in_folder) >= 2 + (len(words[folder]) > 1) else before
 
 
-def metres(number: str, unit: str) -> float:
-    return round(float(re.sub("[,pP]", ".", number)) * METRES_IN[UNITS[unit.casefold()]], 6)
-
-
-def _state(text: str, folders: Sequence[str]) -> str:
-    if letter := re.search(r"[\dm][ _-]([dw])$", text, re.I):
-        return {"d": "dry", "w": "wet"}[letter[1].lower()]
-    states = [found.lastgroup or "" for part in (*folders[-2:], text) for found in STATE.finditer(part)]
-    return states[-1] if states else ""
-
-
-def hole_from_folders(folders: Sequence[str]) -> str:
-    """The nearest folder that is not just a date, a day, a box, a camera's, or called wet, dry or photos."""
-    for folder in reversed(folders):
-        place = place_from_name(folder)
-        # Whole numbers, as in "DDH 21-103", are more likely a folder's hole than its depths.
-        has_depths = place.from_m is not None and (place.unit_named or re.search(r"\d[.,]\d", folder))
-        hole = place.hole if has_depths or place.box is not None else hole_in(DATE.sub("", folder))
-        if hole and not NO_HOLE_FOLDER.fullmatch(hole):
-            return hole
-    return ""
-
-
-def without_state(name: str) -> str:
-    """What the names of a wet and a dry photo of one box have in common."""
-    return re.sub(r"[\W_]+", " ", STATE.sub("", EXTENSIONS.sub("", name))).strip().casefold()
+def _state(path: Sequence[str]) -> str:
+    return next(reversed(STATE.findall(CUT.join(path[-3:]))), "").lower()

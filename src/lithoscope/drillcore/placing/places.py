@@ -9,8 +9,7 @@ from lithoscope.drillcore.placing.depths_table import (
     check_one_hole_a_line,
     may_be_a_hole,
 )
-from lithoscope.drillcore.placing.name_series import read_as_series
-from lithoscope.drillcore.placing.names import hole_from_folders, place_from_name
+from lithoscope.drillcore.placing.names import read_names
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.options import table_unit
 from lithoscope.drillcore.records.place import Place
@@ -30,33 +29,37 @@ def find_places(
     `hole` overrides the names. `known_holes`, from another table, help where nothing else names a hole.
     """
     paths = [_parts(file) for file in files]
-    places = [place_from_name(name, folders, unit) for *folders, name in paths]
-    places = read_as_series([file.path for file in files], places, unit)
+    places, folder_holes = read_names(paths, unit)
     if hole:
         places = [replace(place, hole=hole.strip()) for place in places]
     if not table:
-        return _with_holes(paths, places, known_holes), []
+        return _with_holes(paths, places, folder_holes, known_holes), []
     register = DepthsTable(table)
     listed = list(map(register.lines_of, paths, places))
     places = [register.placed(*photo, table_unit(unit)) for photo in zip(places, listed, strict=True)]
-    places = _with_holes(paths, places, known_holes)
+    places = _with_holes(paths, places, folder_holes, known_holes)
     check_one_hole_a_line(places, listed)
     return places, register.strays(listed, files[0].name)
 
 
-def _with_holes(paths: Sequence[Sequence[str]], places: list[Place], known: Collection[str]) -> list[Place]:
+def _with_holes(
+    paths: Sequence[Sequence[str]], places: list[Place], folder_holes: list[str], known: Collection[str]
+) -> list[Place]:
     by_key = {hole_key(hole): hole for hole in sorted(known)}
     folders = {tuple(path[:-1]) for path in paths}
     unnamed = len(folders) == 1 and not may_be_a_hole(folders.pop()[-1:])
     sole = min(known) if len(by_key) == 1 and unnamed and not any(p.hole for p in places) else ""
 
-    def hole_of(path: Sequence[str], place: Place) -> str:
+    def hole_of(path: Sequence[str], place: Place, folder_hole: str) -> str:
         listed = (by_key.get(hole_key(folder)) for folder in path[-2::-1])
         if hole := place.hole or next(filter(None, listed), sole):
             return hole
-        return "" if place.from_m is None and place.box is None else hole_from_folders(path[:-1]) or "unnamed"
+        return "" if place.from_m is None and place.box is None else folder_hole or "unnamed"
 
-    return [replace(place, hole=hole_of(path, place)) for path, place in zip(paths, places, strict=True)]
+    return [
+        replace(place, hole=hole)
+        for place, hole in zip(places, map(hole_of, paths, places, folder_holes), strict=True)
+    ]
 
 
 def _parts(file: InputFile) -> list[str]:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from lithoscope.drillcore.placing.names import hole_from_folders, place_from_name
+from lithoscope.drillcore.placing.hole_names import hole_from_folders
+from lithoscope.drillcore.placing.names import place_from_name
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.errors import UsageError
 from lithoscope.files import as_text

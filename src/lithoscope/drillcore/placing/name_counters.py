@@ -1,0 +1,101 @@
+"""The numbers in a series of names that count boxes, runs, days or photos, and so are no part of a hole."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from lithoscope.drillcore.placing.name_ranges import Range
+from lithoscope.drillcore.placing.name_words import CUT, HOLE, PART, is_code
+from lithoscope.files import natural_order
+
+
+class Name(NamedTuple):
+    """A name without its depths, or the folders above one."""
+
+    text: str
+    depths: Range | None
+    folder: str = ""
+
+
+class _Seen(NamedTuple):
+    """A number in one name. `others` are the name's folder and the rest of it."""
+
+    others: list[int | str]
+    depths: Range
+    number: int
+
+
+class _Steps(NamedTuple):
+    """How often a number changes from one photo to the next, and what the depths do then.
+
+    It is `shared` if it may stay the same from box to box.
+    """
+
+    changes: int
+    onward: int
+    back: int
+    boxes: int
+    shared: bool
+
+
+def without_counters(names: Sequence[Name]) -> Iterator[tuple[str, int | None]]:
+    """Each name with its counters cut out, and the first of them that counts boxes."""
+    parts = [list(PART.finditer(name.text)) for name in names]
+    seen: dict[tuple[int, str], list[_Seen]] = defaultdict(list)
+    for name, own in zip(names, parts, strict=True):
+        for at, part in enumerate(own):
+            others = natural_order(
+                CUT.join([name.folder, name.text[: part.start()], name.text[part.end() :]])
+            )
+            found = [_Seen(others, name.depths, int(part[2][-9:].replace("-", "")))] if name.depths else []
+            seen[at, part[1].casefold()] += found
+    steps = {field: _steps(sorted(found)) for field, found in seen.items()}
+    for name, own in zip(names, parts, strict=True):
+        yield _cut(name, {part: steps[at, part[1].casefold()] for at, part in enumerate(own)})
+
+
+def _steps(seen: list[_Seen]) -> _Steps:
+    changes = [(a.depths, b.depths, b.number - a.number) for a, b in pairwise(seen) if a.number != b.number]
+    return _Steps(
+        changes=len(changes),
+        onward=sum(a.meets(b) or (step > 1 and _spans(a, b, step)) for a, b, step in changes),
+        back=sum(not a.meets(b) and (a.overlaps(b) or (step > 0 and b < a)) for a, b, step in changes),
+        boxes=sum(_spans(*change) for change in changes),
+        shared=any(a[::2] == b[::2] and a.depths.meets(b.depths) for a, b in pairwise(seen)),
+    )
+
+
+def _spans(above: Range, below: Range, boxes: int) -> bool:
+    """Whether so many boxes would about reach from the top of one to the top of the other."""
+    return 0.6 < (below.from_m - above.from_m) / (boxes * above.length_m or 1) < 1.6
+
+
+def _cut(name: Name, parts: dict[re.Match[str], _Steps]) -> tuple[str, int | None]:
+    text, boxes, last = name.text, [], None
+    for part, steps in parts.items():
+        # As "R10" does in "R9-R10".
+        continues = last and text[last.end() : part.start()] in ("-", "+", "&") and part[1] in ("", last[1])
+        if continues or _counts(name, part, steps):
+            text, last = text[: part.start()] + CUT * len(part[0]) + text[part.end() :], part
+            boxes += (
+                [int(part[2])]
+                if not (continues or steps.shared) and len(part[2]) <= 3 and 2 * steps.boxes >= steps.changes
+                else []
+            )
+    return text, next(iter(boxes), None)
+
+
+def _counts(name: Name, part: re.Match[str], steps: _Steps) -> bool:
+    """A number counts something if the depths go on down where it changes: a new hole would start again."""
+    before, after = name.text[: part.start()], name.text[part.end() :]
+    if HOLE.search(part[0]):
+        return False
+    # One hole may begin by chance where another ends, so what is much like a hole's name must do so twice.
+    signs_of_a_hole = is_code(part[0]) + steps.shared + (not is_code(CUT.join([name.folder, before, after])))
+    if steps.onward > max(steps.back, signs_of_a_hole >= 2):
+        return True
+    # With nothing against it, "Kiste 5" after "BH1" counts something in that hole.
+    follows_hole = HOLE.search(before) or (is_code(before.rpartition(CUT)[2]) and not steps.changes)
+    return len(part[1]) > 2 and bool(follows_hole) and not steps.back

@@ -1,0 +1,134 @@
+"""Every pair of numbers in one name that could be its depths, and how much each looks like them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from lithoscope.drillcore.placing.name_words import BOX, PLAIN, blanked
+from lithoscope.drillcore.records.holes import LETTER
+from lithoscope.tables import METRES_IN, UNITS
+
+# The ways to write a number: 12.5 or 12m50; 1,200.5; and 12_5. END stands for "top" and for "base".
+NOTATIONS = {
+    "plain": r"(?P<END>\d{1,9})(?:[.,pm](?P<END_fraction>\d+))?",
+    "thousands": r"(?P<END>[1-9][.,' ]\d{3}|\d{1,3})(?:[.,](?P<END_fraction>\d\d?))?",
+    "underscore": r"(?P<END>\d{1,4})(?:_(?P<END_fraction>\d\d?))?",
+}
+INCH = r"""(?: ?(?:"|”|''|′′|in))"""
+INCHES = rf"(?<=['’′t])(?:[ _-](?=[\d.]+{INCH}))?(?P<END_inches>\d\d?(?:\.\d+)?){INCH}?"
+UNIT = rf"[ _]?(?P<END_unit>mm|cm|met(?:re|er)s?|m|ft|feet|['’′]|м|米)(?:{INCHES})?(?: ?bg[ls])?"
+DEPTH = rf"(?![.,]?\d)\.?(?:{UNIT}(?!(?!to|至)[^\W_]))?"
+BETWEEN = rf"[ _]*(?:(?P<dash>[-‐–—−~÷]+|to|至|到)|(?P<word>{LETTER}{{1,4}})(?=[ _]))[ _]*|_|(?P<space> )"
+# In a lookahead, so that "1-2-3" offers both of its ranges.
+PAIRS = {
+    notation: re.compile(rf"(?<![\d.,])(?<!\d['’′])(?=(?P<pair>{top}(?:{BETWEEN}){base}))", re.I)
+    for notation, number in NOTATIONS.items()
+    for top, base in [[(number + DEPTH).replace("END", end) for end in ("top", "base")]]
+}
+LABEL = re.compile(rf"{LETTER}[ _.:#(-]*$")
+SHORTEST_BOX_M, LONGEST_BOX_M = 0.1, 30
+# Depths meet if they are less than this share of a box apart.
+SLACK = 0.15
+
+
+@dataclass(frozen=True, order=True)
+class Range:
+    """`points` say how much it looks like depths. Ranges of one `slot` stand alike in their names.
+
+    `whole` has its two numbers if they are bare and whole. It is `labelled` if a word stands before it.
+    """
+
+    from_m: float
+    to_m: float
+    start: int
+    end: int
+    points: int
+    slot: tuple[str, int]
+    unit_named: bool
+    labelled: bool
+    whole: tuple[int, ...]
+    chains: bool = False
+    counts: bool = False
+
+    @property
+    def length_m(self) -> float:
+        return self.to_m - self.from_m
+
+    @property
+    def depths(self) -> tuple[float, float]:
+        return self.from_m, self.to_m
+
+    def overlaps(self, other: "Range") -> bool:
+        return max(self.from_m, other.from_m) < min(self.to_m, other.to_m)
+
+    def meets(self, below: "Range") -> bool:
+        return abs(below.from_m - self.to_m) < SLACK * min(self.length_m, below.length_m)
+
+
+def ranges_in(name: str, unit: str) -> Iterator[Range]:
+    """
+    >>> max(ranges_in("BH-1-3.5-6", "m"), key=lambda found: found.points).depths
+    (3.5, 6.0)
+    """
+    text, boxes = blanked(PLAIN, name), list(BOX.finditer(name))
+    for notation, pairs in PAIRS.items():
+        ranges = {
+            pair: _range(pair, notation, unit) for pair in pairs.finditer(text) if _is_free(pair, boxes)
+        }
+        yield from ranges.values()
+        yield from _lists([found for pair, found in ranges.items() if pair["dash"] and found.length_m > 0])
+
+
+def _is_free(pair: re.Match[str], boxes: list[re.Match[str]]) -> bool:
+    """It neither ends a word, as in "BH1-3", nor takes a box's number, unless it is all of "Box 12-15"."""
+    (start, end), before = pair.span("pair"), pair.string[: pair.start()][-1:]
+    return (before.lower() == before.upper() or _marks(pair) == 2) and all(
+        end <= box.start() or start >= box.end() or (start, end) == (box.start(1), box.end()) for box in boxes
+    )
+
+
+def _range(pair: re.Match[str], notation: str, unit: str) -> Range:
+    before, named = pair.string[: pair.start()], pair["top_unit"] or pair["base_unit"]
+    from_m, to_m = (_metres(pair, end, named or unit) for end in ("top", "base"))
+    points = _points(pair, notation) + (from_m < to_m) + (SHORTEST_BOX_M <= to_m - from_m <= LONGEST_BOX_M)
+    slot = notation, len(re.findall(r"\d+(?:[.,]\d+)?", before))
+    whole = (int(pair["top"]), int(pair["base"])) if not named and not _marks(pair) else ()
+    return Range(
+        from_m, to_m, *pair.span("pair"), points, slot, bool(named), bool(LABEL.search(before)), whole
+    )
+
+
+def _metres(pair: re.Match[str], end: str, unit: str) -> float:
+    number = float(re.sub(r"\D", "", pair[end]) + "." + (pair[f"{end}_fraction"] or "0"))
+    metres = number * METRES_IN[UNITS[(pair[f"{end}_unit"] or unit).casefold()]]
+    return round(metres + float(pair[f"{end}_inches"] or 0) * METRES_IN["in"], 6)
+
+
+def _marks(pair: re.Match[str]) -> int:
+    """How many of the two numbers have a decimal mark or a thousands mark."""
+    return sum(bool(pair[f"{end}_fraction"]) or not pair[end].isdigit() for end in ("top", "base"))
+
+
+def _points(pair: re.Match[str], notation: str) -> int:
+    """Marks, a unit and a dash speak for depths. What stands around the pair may speak against."""
+    before, after, marks = pair.string[: pair.start()], pair.string[pair.end("pair") :], _marks(pair)
+    points = 2 * bool(pair["dash"]) + 4 * bool(pair["top_unit"] or pair["base_unit"]) - bool(pair["word"])
+    points += -(marks < 2) if notation == "underscore" else 2 * marks
+    if pair["space"] and marks < 2 and not (pair["top_unit"] and pair["base_unit"]):
+        points = -2
+    # After a word, numbers may count what the word says. After a dash, they may end the hole's name.
+    if LABEL.search(before) or (re.search(r"\d-$", blanked(BOX, before)) and not pair["top_fraction"]):
+        return points - 3
+    # The hole's name comes first, and before its box.
+    return points - (not re.search(r"\d", before) or bool(BOX.search(after)))
+
+
+def _lists(ranges: list[Range]) -> Iterator[Range]:
+    """A photo of several runs or boxes may list each: "9-12, 12-15", or "12.0-13.5-15.0"."""
+    ending_at: dict[float, Range] = {}
+    for found in ranges:
+        if above := ending_at.get(found.from_m):
+            apart = above.end <= found.start
+            points = max(above.points, found.points) + 1 if apart else above.points + (not above.whole)
+            yield (found := replace(above, end=found.end, to_m=found.to_m, points=points, whole=()))
+        ending_at[found.to_m] = found
