@@ -20,12 +20,8 @@ STATE = re.compile(rf"(?<!{LETTER})(?:dry|wet)(?!{LETTER})", re.I)
 
 # A number and the word before it: "BH1A", "Kiste 5", "003". "DDH21-003" is the year's third hole.
 PART = re.compile(
-<<<<<<< Updated upstream
-    rf"({LETTER}*)(?:(?<={LETTER})[ _.#(-]+)?(\d\d-\d{{3}}(?!\d)|\d+)(?:[.,]\d+)?(?:[A-Za-z]{{1,2}}(?![^\W_]))?"
-=======
     rf"({LETTER}*)(?:(?<={LETTER})[ _.#(-]+)?"
     r"(\d\d-\d{3}(?!\d)|\d+)(?:[.,]\d+)?(?:[A-Za-z]{1,2}(?![^\W_]))?"
->>>>>>> Stashed changes
 )
 
 YEAR, DAY, TIME = r"(?:19|20)\d\d", r"[0-3]?\d", r"[0-2]?\d(?P<colon>[-_.:]?)[0-5]\d(?P=colon)[0-5]\d+"

@@ -71,11 +71,7 @@ def _split(text: str, ranges: list[Range]) -> _Split:
     elif found and not (found.counts and found.labelled) and found.end > end:
         place = replace(
             place,
-<<<<<<< Updated upstream
-            doubt=f'Nothing shows whether "{text[found.start : found.end]}" gives the depths, or how. {ADVICE}',
-=======
             doubt=f'"{text[found.start : found.end]}" can be read in two ways. {ADVICE}',
->>>>>>> Stashed changes
         )
         start, end = found.start, found.end
     elif (stray := STRAY_DEPTH.search(text, end)) and re.search(r"\d", text[: stray.start()]):
