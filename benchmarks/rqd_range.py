@@ -1,55 +1,42 @@
-"""How near the logged RQD is to the labelled one, and how often its range holds that.
+"""How near the log's RQD is to that of the labels, under the same rules, and how often its range holds it.
 
 python benchmarks/rqd_range.py [--labels FOLDER] [--model fast accurate]
 
-The labelled RQD counts labelled solid pieces of 100 mm or more, at the labels' scale, and joins none across
-rows. It is over the named depths, or over the length of rock for a photo whose name has none.
+RQD is over the depths in a photo's name. A photo whose name has none is taken to have lost no core.
 """
 
 import argparse
 import os
-from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 
-from lithoscope.drillcore.depth.column import Column
-from lithoscope.drillcore.measured import measure
-
-from lithoscope import log_core
-from lithoscope.drillcore.evaluation.labels import TrayLabel, read_labels
-from lithoscope.drillcore.evaluation.scoring import sound_and_rock_m
-from lithoscope.jobs.log_store import LogStore
+from lithoscope.batch import Batch
+from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos
+from lithoscope.drillcore.evaluation.logged_labels import logged
+from lithoscope.drillcore.placing.places import find_places
+from lithoscope.drillcore.reading.reader import read_photo
+from lithoscope.drillcore.records.log import Interval
+from lithoscope.drillcore.records.place import Place
+from lithoscope.drillcore.records.tray import ROCK
+from lithoscope.images import find_images
+from lithoscope.inference.model import Model, open_model
 
 DATA = Path(os.environ["LITHOSCOPE_DATA"])
 # Values are reported in whole numbers.
 ROUNDING = 0.5
 
 
-def results(labels: list[TrayLabel], model: str) -> dict[str, tuple[float, float, float, float]]:
-    """By photo: the labelled value, and the log's with its low and high. Row lengths go to 5 cm."""
-    by_length = defaultdict(list)
-    for label in labels:
-        by_length[round(20 * median(row.length_m for row in label.rows)) / 20].append(label)
-    found = {}
-    for length_m, some in by_length.items():
-        paths = {DATA / "trays" / label.photo: label for label in some}
-        log = log_core(list(paths), row_length=length_m, model=model, per="photo")
-        book = (store := LogStore(log.out)).logbook(store.read_job())
-        intervals = {interval.photos[0]: interval for interval in log.intervals if interval.rqd is not None}
-        for shot in book.shots:
-            sound_m, rock_m = sound_and_rock_m(label := paths[shot.path])
-            if line := intervals.get(shot.name):
-                found[label.photo] = (
-                    100 * sound_m / (line.to_m - line.from_m),
-                    line.rqd,
-                    line.rqd_low,
-                    line.rqd_high,
-                )
-            elif photo := measure(shot, book.trays[shot.digest], None, book.options):
-                tally = Column("", photo).tally_photo(0)
-                shares = (100 * part / photo.rock_m for part in (tally.sound_m, tally.low_m, tally.high_m))
-                found[f"{label.photo} (no RQD)"] = 100 * sound_m / rock_m, *shares
-    return found
+def both_logs(model: Model, labelled: tuple[TrayLabel, Path]) -> tuple[Interval, Interval]:
+    label, path = labelled
+    trays, place = (read_photo(path, model)[0].tray, label.as_tray()), find_places(find_images(path))[0][0]
+    if place.from_m is None:
+        rock_m = (
+            sum(s.end - s.start for s in row.as_row().spans if s.kind in ROCK) * row.length_m
+            for row in label.rows
+        )
+        place = Place("", 0, sum(rock_m), unit_named=True)
+    return tuple(logged(tray, label, place) for tray in trays)
 
 
 def main() -> None:
@@ -57,27 +44,19 @@ def main() -> None:
     parser.add_argument("--labels", type=Path, default=DATA / "tray-labels/check")
     parser.add_argument("--model", nargs="+", default=["fast", "accurate"])
     options = parser.parse_args()
-    labels = read_labels(options.labels)
-    print("| Model | Photos | Logged | Mean error | Bias | Range holds the label | Median width |")
-    print("|---|---|---|---|---|---|---|")
-    for model in options.model:
-        found = results(labels, model)
-        sets = {
-            "All": (list(found.values()), len(labels)),
-            "K-DD-53, RQD in intervals.csv": (
-                [v for name, v in found.items() if "K-DD-53" in name and not name.endswith("(no RQD)")],
-                sum("K-DD-53" in label.photo for label in labels),
-            ),
-        }
-        for title, (lines, count) in sets.items():
-            if lines:
-                errors = [value - truth for truth, value, _, _ in lines]
-                held = sum(low - ROUNDING <= truth <= high + ROUNDING for truth, _, low, high in lines)
-                width = median(high - low for _, _, low, high in lines)
-                print(
-                    f"| `{model}` | {title} | {len(lines)} of {count} | {fmean(map(abs, errors)):.1f} "
-                    f"| {fmean(errors):+.1f} | {held} of {len(lines)} | {width:.1f} |"
-                )
+    labelled = labelled_photos(options.labels, DATA)
+    print("| Model | Logged | Mean error | Bias | Range holds the label | Median width |")
+    print("|---|---|---|---|---|---|")
+    for name in options.model:
+        logs = [both for _, both in Batch().run(partial(both_logs, open_model(name, "trays")), labelled, "")]
+        logs = [(own, true.rqd) for own, true in logs if own and None not in (own.rqd, true.rqd)]
+        errors = [own.rqd - true for own, true in logs]
+        held = sum(own.rqd_low - ROUNDING <= true <= own.rqd_high + ROUNDING for own, true in logs)
+        print(
+            f"| `{name}` | {len(logs)} of {len(labelled)} | {fmean(map(abs, errors)):.1f} "
+            f"| {fmean(errors):+.1f} | {held} of {len(logs)} "
+            f"| {median(own.rqd_high - own.rqd_low for own, _ in logs):.1f} |"
+        )
 
 
 if __name__ == "__main__":

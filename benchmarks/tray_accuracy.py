@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -16,7 +17,7 @@ from PIL import Image
 
 from lithoscope.batch import Batch
 from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos
-from lithoscope.drillcore.evaluation.scoring import SAME_END, Scores, Tally, sound_and_rock_m
+from lithoscope.drillcore.evaluation.scoring import SAME_END, Scores, Tally, sound_share
 from lithoscope.drillcore.reading.reader import read_photo
 from lithoscope.images import Pixels, read_image, resized
 from lithoscope.inference.model import Model, open_model
@@ -51,19 +52,16 @@ def crossings(model: Model, label: TrayLabel, path: Path) -> Tally:
     return tally
 
 
-def sound_share(model: Model, path: Path, row_m: float) -> float:
-    tray = read_photo(path, model)[0].tray
-    sound_m, rock_m = sound_and_rock_m(TrayLabel.of(path.name, tray, [row_m] * len(tray.rows)))
-    return 100 * sound_m / rock_m
-
-
 def steadiness(model: Model, label: TrayLabel, path: Path) -> list[float]:
-    row_m, pixels, moves = label.rows[0].length_m, read_image(path), []
-    before = sound_share(model, path, row_m)
+    def share(photo: Path) -> float:
+        return sound_share(read_photo(photo, model)[0].tray, replace(label, rows=(whole,))) or 0
+
+    whole, pixels, moves = replace(label.rows[0], spans=()), read_image(path), []
+    before = share(path)
     with tempfile.TemporaryDirectory() as folder:
         for change in CHANGES.values():
             Image.fromarray(change(pixels)).save(copy := Path(folder, "changed.jpg"), quality=92)
-            moves.append(abs(sound_share(model, copy, row_m) - before))
+            moves.append(abs(share(copy) - before))
     return moves
 
 
@@ -81,6 +79,7 @@ def column(name: str) -> dict[str, str]:
     return {
         "Photos with their rows right": f"{scores.rows_right} of {scores.photos}",
         "Sound-share error, points": f"{scores.sound_error}",
+        "Its bias": f"{scores.sound_bias:+}",
         "The same on the 4 photos of `wood5`": f"{unseen.sound_error}",
         "Rock error, points": f"{scores.rock_error}",
         "Piece-end F1": f"{scores.f1}",

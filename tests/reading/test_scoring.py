@@ -26,10 +26,18 @@ def test_a_label_scores_perfectly_against_itself():
 
 def test_a_missed_break_makes_a_short_piece_sound():
     first, second = LABEL.as_tray().rows
-    joined = replace(first, spans=(Span(0, 0.38, "solid"), *first.spans[2:]))
+    joined = replace(first, spans=(Span(0, 0.38, "solid"), *first.spans[2:]), breaks=())
     score = score_tray(Tray(LABEL.size, (joined, second)), LABEL)
-    assert score.sound_error == pytest.approx(4)
+    assert score.sound_bias == pytest.approx(4)
     assert score.ends.f1 == pytest.approx(2 * 9 / 19)
+
+
+def test_both_sides_are_logged_so_pieces_join_across_rows_and_what_is_unseen_is_left_out():
+    upper, lower = ((0, 940, "rubble"), (940, 1000, "solid")), ((0, 60, "solid"), (60, 1000, "unsure"))
+    label = replace(LABEL, rows=(replace(LABEL.rows[0], spans=upper), replace(LABEL.rows[1], spans=lower)))
+    first, second = label.as_tray().rows
+    score = score_tray(Tray(LABEL.size, (first, replace(second, spans=(Span(0, 1, "solid"),)))), label)
+    assert (score.labelled_share, score.sound_bias) == pytest.approx((100 * 120 / 1060, 0), abs=1e-3)
 
 
 def test_a_false_row_and_a_wrong_order_are_wrong_rows():

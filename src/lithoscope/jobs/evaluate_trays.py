@@ -13,7 +13,7 @@ from lithoscope.files import OutputFolder
 from lithoscope.inference.model import Model
 from lithoscope.reports.csv_files import csv_text, problems_csv
 
-COLUMNS = ("photo", "rows_right", "labelled_sound_share", "sound_error", "rock_error", "f1")
+COLUMNS = ("photo", "rows_right", "labelled_sound_share", "sound_error", "rock_error", "f1", "sound_bias")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class TrayEvaluation:
     def summary(self) -> str:
         lines = [
             f"{tray.photo[-44:]:44}  rows {'right' if tray.rows_right else 'WRONG'}  sound share "
-            f"{tray.labelled_share:3.0f}, error {tray.sound_error:4.1f}  F1 {tray.ends.f1:.2f}"
+            f"{tray.labelled_share:3.0f}, error {tray.sound_bias:+z5.1f}  F1 {tray.ends.f1:.2f}"
             for tray in self.trays
         ]
         return "\n".join([*lines, f"In all: {self.scores}"])
@@ -53,7 +53,10 @@ def evaluate_trays(
             (
                 t.photo,
                 t.rows_right,
-                *(round(v, 2) for v in (t.labelled_share, t.sound_error, t.rock_error, t.ends.f1)),
+                *(
+                    round(v, 2)
+                    for v in (t.labelled_share, t.sound_error, t.rock_error, t.ends.f1, t.sound_bias)
+                ),
             )
             for t in trays
         )

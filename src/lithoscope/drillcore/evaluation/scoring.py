@@ -1,4 +1,4 @@
-"""How far a tray's reading lies from its label. Lengths are taken on the labelled rows, at their scale."""
+"""How far a tray's reading lies from its label: in the log's own sound share, and piece by piece."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from lithoscope.drillcore.evaluation.labels import RowLabel, TrayLabel
+from lithoscope.drillcore.evaluation.logged_labels import logged
 from lithoscope.drillcore.records.tray import ROCK, Row, Span, Tray
 
-SOUND_PIECE_M = 0.1 - 1e-9
 # In core diameters: how far a piece may lie from a labelled axis, and an end from a labelled end.
 OFF_AXIS = 0.6
 SAME_END = 0.25
@@ -45,14 +45,18 @@ class Tally:
 
 @dataclass(frozen=True)
 class TrayScore:
-    """Shares and errors are in points. A photo in which no rock was found is 100 points wrong."""
+    """Shares and errors are in points, and a bias is above the label. Finding no rock is 100 points wrong."""
 
     photo: str
     rows_right: bool
     labelled_share: float
-    sound_error: float
+    sound_bias: float
     rock_error: float
     ends: Tally
+
+    @property
+    def sound_error(self) -> float:
+        return abs(self.sound_bias)
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ class Scores:
     photos: int
     rows_right: int
     sound_error: float
+    sound_bias: float
     rock_error: float
     f1: float
 
@@ -69,14 +74,15 @@ class Scores:
             len(trays),
             sum(tray.rows_right for tray in trays),
             round(fmean(tray.sound_error for tray in trays), 2),
+            round(fmean(tray.sound_bias for tray in trays), 2),
             round(fmean(tray.rock_error for tray in trays), 2),
             round(sum((tray.ends for tray in trays), Tally()).f1, 3),
         )
 
     def __str__(self) -> str:
         return (
-            f"rows right on {self.rows_right} of {self.photos} photos, sound-share error {self.sound_error}, "
-            f"rock error {self.rock_error}, piece-end F1 {self.f1}"
+            f"rows right on {self.rows_right} of {self.photos} photos, sound-share error {self.sound_error} "
+            f"(bias {self.sound_bias:+z}), rock error {self.rock_error}, piece-end F1 {self.f1}"
         )
 
 
@@ -96,9 +102,8 @@ def score_tray(tray: Tray, label: TrayLabel) -> TrayScore:
                 strays_m.append((span.end - span.start) * row.length_px * metres_per_px)
         homes += [home for home, _ in lengths.most_common(1)]
 
-    sound_m, rock_m = _totals(label.rows, placed)
-    true_sound_m, true_rock_m = sound_and_rock_m(label)
-    share = 100 * true_sound_m / true_rock_m if true_rock_m else 0.0
+    rock_m, true_rock_m = (_rock_m(label.rows, spans) for spans in (placed, [row.spans for row in truths]))
+    share, true_share = (sound_share(each, label) for each in (tray, label.as_tray()))
     ends = Tally(found=2 * len(strays_m))
     for labelled, truth, spans in zip(label.rows, truths, placed, strict=True):
         tolerance = SAME_END * truth.diameter_px / truth.length_px
@@ -107,15 +112,15 @@ def score_tray(tray: Tray, label: TrayLabel) -> TrayScore:
     return TrayScore(
         label.photo,
         rows_right=homes == list(range(len(truths))),
-        labelled_share=share,
-        sound_error=abs(100 * sound_m / rock_m - share) if rock_m else 100.0,
+        labelled_share=true_share or 0,
+        sound_bias=-100.0 if share is None else share - (true_share or 0),
         rock_error=100 * (abs(rock_m - true_rock_m) + sum(strays_m)) / sum(r.length_m for r in label.rows),
         ends=ends,
     )
 
 
-def sound_and_rock_m(label: TrayLabel) -> tuple[float, float]:
-    return _totals(label.rows, [row.as_row().spans for row in label.rows])
+def sound_share(tray: Tray, label: TrayLabel) -> float | None:
+    return interval.sound_share if (interval := logged(tray, label)) else None
 
 
 def _place(row: Row, span: Span, truths: list[Row], placed: list[list[Span]]) -> tuple[int, Span, bool]:
@@ -135,16 +140,14 @@ def _overlap(span: Span, stretches: Iterable[tuple[float, float]]) -> float:
     return sum(max(0, min(span.end, end) - max(span.start, start)) for start, end in stretches)
 
 
-def _totals(rows: Sequence[RowLabel], spans: Sequence[Sequence[Span]]) -> tuple[float, float]:
-    """Metres of sound core and of rock, less what the labeller could not see."""
-    sound_m = rock_m = 0.0
-    for row, on_row in zip(rows, spans, strict=True):
-        for span in (span for span in on_row if span.kind in ROCK):
-            seen_m = (span.end - span.start - _overlap(span, row.unsure)) * row.length_m
-            rock_m += seen_m
-            if span.kind == "solid" and (span.end - span.start) * row.length_m >= SOUND_PIECE_M:
-                sound_m += seen_m
-    return sound_m, rock_m
+def _rock_m(rows: Sequence[RowLabel], spans: Sequence[Sequence[Span]]) -> float:
+    """Less what the labeller could not see."""
+    return sum(
+        (span.end - span.start - _overlap(span, row.unsure)) * row.length_m
+        for row, on_row in zip(rows, spans, strict=True)
+        for span in on_row
+        if span.kind in ROCK
+    )
 
 
 def _piece_ends(spans: Sequence[Span], row: RowLabel, tolerance: float) -> list[float]:
