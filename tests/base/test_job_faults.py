@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import pytest
+from sections.rocks import write_rocks
 
 from lithoscope.files import OutputFolder
+from lithoscope.review.results import ResultWriter
 
 RESULTS = ("intervals.csv", "pieces.csv", "fractures.csv", "problems.csv", "report.html")
 DIES_AT_THE_SECOND_READING = """
@@ -21,10 +23,15 @@ sys.addaudithook(die)
 SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))"
 
 
-def log(photos, out, *options, first=""):
+def lithoscope(*arguments, first=""):
     program = f"{first}\nfrom lithoscope.cli.main import main; main()"
-    arguments = ["log", *photos, "-o", out, "--row-length", "1m", "--model", "fast", *options]
     return subprocess.run([sys.executable, "-Bc", program, *arguments], capture_output=True, text=True)
+
+
+def log(photos, out, *options, first=""):
+    return lithoscope(
+        "log", *photos, "-o", out, "--row-length", "1m", "--model", "fast", *options, first=first
+    )
 
 
 def results_in(out):
@@ -66,3 +73,23 @@ def test_a_busy_or_foreign_out_is_left_alone(rendered_trays, tmp_path):
     assert (busy.returncode, foreign.returncode) == (2, 2)
     assert "Another job" in busy.stderr and "pieces.csv was not made by Lithoscope" in foreign.stderr
     assert results_in(tmp_path) == {"pieces.csv": b"theirs"}
+
+
+@pytest.mark.parametrize("job", ["segment", "classify", "train sections", "evaluate sections"])
+def test_other_jobs_leave_a_log_alone(finished, tmp_path, job):
+    out = shutil.copytree(finished, tmp_path / "out")
+    (rocks := tmp_path / "rocks").mkdir()
+    refused = lithoscope(*job.split(), write_rocks(rocks, range(2)), "-o", out)
+    assert refused.returncode == 2 and 'holds the results of "log"' in refused.stderr
+    assert results_in(out) == results_in(finished)
+
+
+def test_the_command_and_review_say_where_an_edited_result_went(rendered_trays, finished, tmp_path):
+    out, said = shutil.copytree(finished, tmp_path / "out"), []
+    (out / "pieces.csv").write_text("first edit")
+    said.append(log(rendered_trays, out).stderr)
+    (out / "pieces.csv").write_text("second edit")
+    assert ResultWriter(out, said.append)._write() is None
+    kept = sorted(out.glob("kept-*/pieces.csv"))
+    assert [path.read_text() for path in kept] == ["first edit", "second edit"]
+    assert all(str(path) in words for path, words in zip(kept, said, strict=True))
