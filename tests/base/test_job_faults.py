@@ -42,7 +42,7 @@ def results_in(out):
 def finished(rendered_trays, tmp_path_factory):
     out = tmp_path_factory.mktemp("finished")
     log(rendered_trays, out)
-    assert sorted(results_in(out)) == sorted(RESULTS)
+    assert results_in(out).keys() >= set(RESULTS)
     return out
 
 

@@ -13,7 +13,7 @@ from lithoscope.files.inputs import (
 )
 from lithoscope.files.ledger import STATE_FOLDER
 from lithoscope.files.output import OutputFolder, settle
-from lithoscope.files.owner import Job, owner_of
+from lithoscope.files.owner import Job, check_owner, owner_of
 from lithoscope.files.pages import file_of, sha256_of, split_page, with_page
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "OutputFolder",
     "PathLike",
     "as_text",
+    "check_owner",
     "file_of",
     "find_inputs",
     "find_paths",

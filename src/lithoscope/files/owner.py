@@ -55,8 +55,9 @@ def owner_of(out: PathLike) -> Job | None:
         raise UsageError(f"{path} cannot be read: {error}. Upgrade Lithoscope, or delete it.") from error
 
 
-def check_owner(out: Path, job: Job) -> None:
-    if (owner := owner_of(out)) not in (None, job):
+def check_owner(out: Path | None, job: Job) -> None:
+    """A job that opens its folder late calls this first."""
+    if out and (owner := owner_of(out)) not in (None, job):
         raise UsageError(f'{out} holds the results of "{owner}". Choose another folder for "{job}".')
 
 

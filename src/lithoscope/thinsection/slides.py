@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from lithoscope.files import as_text, short_names
+from lithoscope.files import as_text, file_of, short_names
 
 Grouping = Literal["name", "folder", "image"]
 
@@ -71,6 +71,8 @@ def _by_name(paths: Sequence[Path]) -> list[Path]:
 
 def _without_view(path: Path) -> Path:
     """The slide's name as a path. A file that names only its view belongs to its folder."""
+    if file_of(path).suffix.lower() == ".pdf":  # a report's name says nothing of the slides in it
+        return path
     folder = _above_views(path.parent)
     before, *after = (part.strip(SEPARATORS) for part in VIEW.split(path.stem))
     if not after:
