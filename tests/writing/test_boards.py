@@ -23,6 +23,8 @@ from lithoscope.drillcore.records.writing import Line, Writing
         ("AB-DD-7; 12S,O-128.0", "AB-DD-7", None),
         ("AB-DD-7; 125 0-128.0", "AB-DD-7", None),
         ("AB-DD-7; 1250128,0", "AB-DD-7", None),
+        ("HQ3; Borehole\tBH4\t125-00 - 128-00", "BH4", None),
+        ("BH1; 125.0-126.5\t126.5-128.0", "BH1", None),
     ],
 )
 def test_a_lone_board_is_borne_out_by_its_rock(text, hole, box):
@@ -87,6 +89,12 @@ def test_a_camera_s_folder_may_hold_several_holes_and_a_slip_of_the_pen():
     assert [photo.hole for photo in log.photos] == ["AB-51"] * 4 + ["AB-52"] * 3
     assert [photo.place.box for photo in log.photos] == [1, 2, 3, 4, 1, 2, 3]
     assert blamed(log) == ["IMG_702.JPG"] and all(photo.counted for photo in log.photos)
+
+
+def test_a_name_that_is_misread_on_several_boards_joins_the_hole_that_they_continue():
+    holes = ["Bh 21"] * 3 + ["Bh 27"] * 2
+    log = log_with([f"{hole}; {3 * box}.0-{3 * box + 3}.0" for box, hole in enumerate(holes)])
+    assert {photo.hole for photo in log.photos} == {"Bh 21"}
 
 
 def test_two_rigs_boxes_may_alternate():

@@ -15,9 +15,12 @@ from lithoscope.drillcore.records.tray import Point, Row
 from lithoscope.drillcore.records.writing import Line
 
 DASH = re.compile(r"\s*[.,]?\s*[-‐–—−~一_/]+[\s.]*$")
-LOST_AS_SPACE = re.compile(r"(?<![\d.,])(\d+) (\d\d?)(?![.,]?\d)")
+# What a decimal mark may have been read as, by how many numbers its line seems to have.
+MISREAD_MARKS = {
+    count: re.compile(rf"(?<![\d.,])(\d+)[{marks}](\d\d?)(?![.,]?\d)")
+    for count, marks in {2: " :", 3: " :'-", 4: " :'-"}.items()
+}
 RUN_TOGETHER = re.compile(r"(?=\d*[.,]\d)(?:\d[.,]?){6,12}(?!\d)")
-MOST_NUMBERS = 4
 # Odds, against "12.0-15.0" on one line, for two numbers that are...
 UNJOINED, SIDE_BY_SIDE, AT_CORNERS = 0.4, 0.4, 0.3
 # ...and for numbers that have lost a mark, are whole, differ in their decimals, or seem to be something else.
@@ -62,7 +65,21 @@ def depths_written(writing: tuple[Line, ...], corners: tuple[Row, Row]) -> tuple
         replace(max(same, key=lambda found: found.odds), odds=min(1, sum(found.odds for found in same)))
         for same in ways.values()
     )
-    return tuple(sorted((found for found in summed if found.odds > FAINTEST), key=lambda found: -found.odds))
+    found = [depths for depths in summed if depths.odds > FAINTEST]
+    return tuple(sorted([*found, *_series(found)], key=lambda depths: -depths.odds))
+
+
+def _series(found: list[Depths]) -> Iterator[Depths]:
+    """Several boxes in one photo may each have a label, and the base of one is the top of the next."""
+    known = {(depths.top, depths.base) for depths in found}
+    down_to: dict[float, Depths] = {}
+    for depths in sorted((each for each in found if each.odds > SIDE_BY_SIDE), key=lambda each: each.top):
+        if above := down_to.get(depths.top):
+            lines, odds = (*above.lines, *depths.lines), min(above.odds, depths.odds)
+            depths = Depths(above.top, depths.base, above.unit or depths.unit, odds, lines)
+            if (depths.top, depths.base) not in known:
+                yield depths
+        down_to[depths.base] = depths
 
 
 def _pairs(writing: tuple[Line, ...], corners: tuple[Row, Row]) -> Iterator[tuple[_Seen, _Seen, float]]:
@@ -98,9 +115,9 @@ def _readings(line: Line, beside: str) -> Iterator[list[_Seen]]:
 
 
 def _mended(text: str) -> Iterator[tuple[str, float]]:
-    """With a decimal mark that was read as a space, or a lost dash between two like numbers."""
-    if len(numbers_in(text)) <= MOST_NUMBERS:
-        yield LOST_AS_SPACE.sub(r"\1.\2", text), LOST_MARK
+    """With a decimal mark that was misread, or a lost dash between two like numbers."""
+    if misread := MISREAD_MARKS.get(len(numbers_in(text))):
+        yield misread.sub(r"\1.\2", text), LOST_MARK
     for run in RUN_TOGETHER.finditer(text):
         figures = [at for at in range(*run.span()) if text[at].isdigit()]
         for at in {figures[len(figures) // 2], figures[(len(figures) + 1) // 2]}:

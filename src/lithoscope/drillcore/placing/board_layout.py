@@ -9,10 +9,11 @@ from lithoscope.drillcore.records.writing import Line
 
 def label_of(line: Line, writing: tuple[Line, ...]) -> str:
     """On a form, the words in the cell to the left of a line, or else above it."""
-    labels = [other for other in writing if not re.search(r"\d", other.text)]
     for follows in (is_beside, is_below):
-        if near := [other for other in labels if follows(other, line)]:
-            return min(near, key=lambda other: math.dist(other.point_at(0.5), line.start)).text
+        near = (other for other in writing if follows(other, line))
+        nearest = min(near, key=lambda other: math.dist(other.end, line.start), default=None)
+        if nearest and not re.search(r"\d", nearest.text):
+            return nearest.text
     return ""
 
 

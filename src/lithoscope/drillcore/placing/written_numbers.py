@@ -38,7 +38,8 @@ class Number:
     def ways(self) -> list[tuple[float, int]]:
         """Its value and decimal places as written, then with a mark that was lost or only parts thousands."""
         figures = int(self.whole + self.decimals)
-        places = {0: range(min(3, len(self.whole))), 3: (3, 0)}.get(len(self.decimals), [len(self.decimals)])
+        lost = range(min(3, len(self.whole)) if figures else 1)
+        places = {0: lost, 3: (3, 0)}.get(len(self.decimals), [len(self.decimals)])
         return [(value, place) for place in places if (value := figures / 10**place) < DEEPEST]
 
     @property
