@@ -1,7 +1,11 @@
+import shutil
+
 import openpyxl
 import pytest
+from typer.testing import CliRunner
 
 from lithoscope import compare_logs
+from lithoscope.cli.main import app
 from lithoscope.errors import UsageError
 
 
@@ -58,7 +62,7 @@ def test_a_workbook_is_read(logged):
         ("from,to,rqd\n0,1,0.9\n1,2,0.5\n", "a fraction or a length"),
         ("from,to,rqd\n0,1,155\n", "line 2: rqd is 155"),
         ("from,to,rqd\n0,2,50\n1,3,50\n", "overlap"),
-        ("from,to,rock\n0,1,granite\n", "column for RQD"),
+        ("from,to,rock\n0,1,granite\n", "column for rqd"),
         ("from,to,rqd\n30,31,50\n", "lies wholly in the photos"),
         ("hole,from,to,rqd\nBH9,0,1,50\n", "no line for the photos' holes"),
     ],
@@ -79,3 +83,22 @@ def test_the_hand_log_s_runs_are_tied_to_the_blocks(site):
     site.log()
     result = compared(site, "from,to,tcr\n0,1.5,80\n1.5,3,100\n")
     assert [pair.photo.tcr for pair in result.pairs] == [80, 100]
+
+
+def test_the_command_says_what_it_read_and_what_it_left_out(logged):
+    (path := logged.photos / "hand.csv").write_text("from,to,rqd,Rock\n0,1,90,a\n2,4,10,b\n40,41,143,c\n")
+    done = CliRunner().invoke(app, ["compare", str(logged.out), str(path)])
+    assert done.exit_code == 1
+    for words in ("2 of 3 lines used", "Not used: Rock", "Скв-1 2-4 m", "Line 4: rqd is 143", "intervals 1"):
+        assert words in done.output
+
+
+def test_data_frames_and_an_edited_photos_csv_are_tables(logged):
+    pandas = pytest.importorskip("pandas")
+    depths = pandas.read_csv(logged.out / "photos.csv").assign(hole="=A", from_m=[10, 16], to_m=[13, 17])
+    runs = pandas.DataFrame({"hole": "=A", "from": [10, 16], "to": [13, 17]})
+    log = logged.log(depths=depths, runs=runs)
+    assert [table.lines_used for table in log.tables] == [2, 2] and not log.problems
+    shutil.copy(logged.out / "photos.csv", copy := logged.out.with_name("edited.csv"))
+    assert logged.log(depths=copy, runs=runs).intervals == log.intervals
+    assert compare_logs(logged.out, runs.assign(RQD=[50, 80])).agreements[0].count == 2

@@ -1,11 +1,13 @@
 import pytest
 
+from lithoscope.drillcore.placing import depths_table
 from lithoscope.drillcore.placing.names import place_from_name
 from lithoscope.drillcore.placing.places import find_places
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.errors import UsageError
 from lithoscope.files import InputFile
 from lithoscope.images import find_images
+from lithoscope.tables import problems_of
 
 
 @pytest.mark.parametrize(
@@ -133,8 +135,8 @@ def places(tmp_path, names, table=None, **more):
     if table:
         (tmp_path / "depths.csv").write_text(table)
     files = [InputFile(tmp_path / name, name) for name in names]
-    found, problems = find_places(files, table and tmp_path / "depths.csv", **more)
-    return [(place.hole, place.from_m, place.to_m) for place in found], problems
+    found, tables = find_places(files, table and tmp_path / "depths.csv", **more)
+    return [(place.hole, place.from_m, place.to_m) for place in found], problems_of(tables)
 
 
 def test_a_folder_names_the_hole_when_the_file_does_not(tmp_path):
@@ -237,3 +239,17 @@ def test_hole_names_differ_only_in_their_letters_and_numbers():
 def test_one_line_gives_no_depths_to_two_holes(tmp_path, column):
     with pytest.raises(UsageError, match="line 2: it fits photos of both A1 and B1"):
         places(tmp_path, ["A1/1.jpg", "B1/1.jpg"], f"{column},from,to\n1,0,3\n")
+
+
+def test_a_faulty_line_leaves_its_photo_without_depths_and_no_other(tmp_path):
+    table = "Site,photo,from,to\nBH1,BH1 0-3.jpg,0,#REF!\nBH1,BH1 3-6.jpg,4,7\nBH1,far.jpg,x,y\n"
+    found, (problem,) = places(tmp_path, ["BH1 0-3.jpg", "BH1 3-6.jpg"], table)
+    assert found == [("BH1", None, None), ("BH1", 4, 7)] and "Line 2" in problem.problem
+
+
+def test_a_line_is_read_only_for_photos_of_its_own_hole(tmp_path, monkeypatch):
+    table = "hole,box,from,to\n" + "".join(f"BH{hole},1,0,3\n" for hole in range(1, 201))
+    calls = []
+    monkeypatch.setattr(depths_table, "hole_key", lambda hole: calls.append(hole) or hole_key(hole))
+    found, _ = places(tmp_path, [f"BH{hole}/1.jpg" for hole in range(1, 201)], table)
+    assert found[-1] == ("BH200", 0, 3) and len(calls) < 20 * 200

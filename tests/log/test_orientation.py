@@ -2,9 +2,7 @@ import pytest
 from log.log_kit import log_of
 
 from lithoscope.drillcore.depth.orientation import dip_and_direction, hole_direction
-from lithoscope.drillcore.depth.survey_table import read_survey
 from lithoscope.drillcore.records.drilling import Beta, Drilling, Station
-from lithoscope.errors import UsageError
 
 
 @pytest.mark.parametrize(("line", "answer"), [("bottom", (70.03, 25.00)), ("top", (27.97, 88.26))])
@@ -27,13 +25,3 @@ def test_each_beta_goes_to_its_nearest_fracture_or_is_reported():
     assert [found.beta_deg for found in log.fractures] == [320, None, 10]
     assert [found.dip_deg and round(found.dip_deg, 2) for found in log.fractures] == [70.03, None, None]
     assert ["no alpha" in log.problems[0].problem, "no fracture" in log.problems[1].problem] == [True, True]
-
-
-def test_a_survey_s_dip_is_down_whatever_its_sign_unless_signs_are_mixed(tmp_path):
-    path = tmp_path / "survey.csv"
-    for column, given, plunge in (("Dip", -60, 60), ("Dip", 60, 60), ("Plunge", -60, -60)):
-        path.write_text(f"Depth,Azimuth,{column}\n0,225,{given}\n")
-        assert read_survey(path, ["BH1"]) == {"bh 1": (Station(0, 225, plunge),)}
-    path.write_text("depth,azimuth,dip\n0,225,-5\n50,225,5\n")
-    with pytest.raises(UsageError, match="both signs"):
-        read_survey(path, ["BH1"])

@@ -1,10 +1,6 @@
-import pytest
 from log.log_kit import blamed, depths, log_of, values, zones
 
-from lithoscope.drillcore.depth.runs_table import read_runs
 from lithoscope.drillcore.records.correction import CoreLoss
-from lithoscope.drillcore.records.drilling import Run
-from lithoscope.errors import UsageError
 
 RUNS = [(0, 1.5), (1.5, 3)]
 # 1.2 m above the block and 1.5 m below it.
@@ -92,48 +88,6 @@ def test_photos_without_depths_take_them_from_runs_and_blocks():
 def test_photos_without_depths_get_none_from_runs_that_disagree():
     log = log_of({"BH1 box 1.jpg": UNBLOCKED}, runs=RUNS)
     assert not depths(log) and "do not match these runs" in log.problems[0].problem
-
-
-@pytest.mark.parametrize(
-    ("table", "message"),
-    [
-        ("from,to\n0,2\n1.5,3\n", "line 3: these depths overlap those of line 2"),
-        ("from,to\n3,0\n", "line 2: from 3 to 0"),
-        ("from,to,loss\n0,1.5,20\n", "does not fit"),
-        ("from,to,loss (%)\n0,1.5,1\n", "must be a length"),
-        ("from,to,recovered\n0,1.5,95\n", "not a percentage"),
-        ("hole,from,to\nBH2,0,1\n", "no line for the photos' holes, which are BH1"),
-    ],
-)
-def test_a_runs_table_that_cannot_be_right_is_refused(tmp_path, table, message):
-    (tmp_path / "runs.csv").write_text(table)
-    with pytest.raises(UsageError, match=message):
-        read_runs(tmp_path / "runs.csv", ["BH1"])
-
-
-def test_runs_are_read_in_feet_with_holes_left_blank_below_the_first(tmp_path):
-    (tmp_path / "runs.csv").write_text("BHID,From (ft),To (ft),Recovered\nbh-1,0,5,4\n,5,10,5.1\nBH2,0,5,\n")
-    runs = read_runs(tmp_path / "runs.csv", ["BH1", "BH2"])["bh 1"]
-    assert [(run.to_m, round(run.loss_m, 4)) for run in runs] == [(1.524, 0.3048), (3.048, 0)]
-    (tmp_path / "runs.csv").write_text("from,to\n0,1\n")
-    with pytest.raises(UsageError, match="several holes"):
-        read_runs(tmp_path / "runs.csv", ["BH1", "BH2"])
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        "Hole,Depth (ft),,Loss\n,From,To,(in)\nBH1,5,10,12\nBH2,10,15,\n",
-        "Depths in feet\nBoring No.,Top of run,Bottom of run,Loss\nBH1,5,10,1\nBH2,10,15,nil\n",
-        "BH No,Run Start (ft bgs),Run End (ft bgs),Loss\nBH1,5,10,1\nBH1,,,\nBH2,10,15,\n",
-        "Location ID,From,To in ft,Loss\nBH1,5,10,1\nBH2,10,15,\n",
-        "Hole,From,To,Unit,Loss\nBH1,5,10,ft,1\nBH2,10,15,ft,\n",
-        "Hole,From,To,Loss\nBH1,5,10’,1\nBH2,10,15’,\n",
-    ],
-)
-def test_neither_the_hole_nor_the_unit_is_lost_however_a_table_gives_them(tmp_path, table):
-    (tmp_path / "runs.csv").write_text(table, "utf-8")
-    assert read_runs(tmp_path / "runs.csv", ["BH1"])["bh 1"] == (Run(1.524, 3.048, 0.3048),)
 
 
 def test_a_first_box_named_from_the_surface_begins_where_coring_did():

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from lithoscope.cli.common import finish
+
 
 def calibrate(
     out: Annotated[Path, typer.Argument(help="The folder that `lithoscope log` wrote.")],
@@ -14,5 +16,10 @@ def calibrate(
 ) -> None:
     """Learn which breaks your site logs as mechanical, from a hand log or from reviewed trays."""
     from lithoscope.jobs.calibrate import calibrate_log
+    from lithoscope.tables import problems_of
 
-    typer.echo(calibrate_log(out, hand_log).summary())
+    result = calibrate_log(out, hand_log)
+    for table in result.tables:
+        typer.echo(table)
+    typer.echo(result.summary())
+    finish(problems_of(result.tables), None)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from lithoscope.cli.common import finish
+
 
 def compare(
     out: Annotated[Path, typer.Argument(help="The folder that `lithoscope log` wrote.")],
@@ -13,14 +15,18 @@ def compare(
     """Compare a log with your own hand log of the same core, run by run."""
     from lithoscope.drillcore.evaluation.comparison import INDICES
     from lithoscope.jobs.compare import compare_logs
-    from lithoscope.reports.core.comparison import PAGE
+    from lithoscope.reports.core.comparison import PAGE, TABLE
+    from lithoscope.tables import listed
 
     result = compare_logs(out, hand_log)
+    for table in result.tables:
+        typer.echo(table)
     for found in result.agreements:
         typer.echo(
             f"{INDICES[found.index]}: mean absolute error {found.error:.1f}, "
             f"bias {found.bias:+z.1f} (photo less hand), intervals {found.count}"
         )
-    if uncovered := sum(pair.photo is None for pair in result.pairs):
-        typer.echo(f"Left out, not wholly photographed: {uncovered}")
+    if result.left_out:
+        typer.echo(f"Left out, not wholly photographed: {listed(result.left_out)}. See {out / TABLE}.")
     typer.echo(f"Plots: {out / PAGE}")
+    finish(result.problems, None)

@@ -50,6 +50,8 @@ def log(
     from lithoscope.reports.page import counted
 
     result = log_core(**given, progress=True)
+    for table in result.tables:
+        typer.echo(table)
     with_depths = sum(interval.from_m is not None for interval in result.intervals)
     typer.echo(f"Logged {counted(len(result.photos), 'photo')} in {counted(with_depths, 'interval')}.")
     for line in hole_summaries(result):

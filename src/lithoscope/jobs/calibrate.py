@@ -19,6 +19,7 @@ from lithoscope.jobs.calibration_file import NAME, calibration_json
 from lithoscope.jobs.compare import hand_log_for
 from lithoscope.jobs.log_store import held, photos_of, read_job
 from lithoscope.reports.page import counted
+from lithoscope.tables import TableSource, TableSummary
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Calibrated:
     calibration: Calibration
     gains: tuple[Gain, ...]
     path: Path
+    tables: tuple[TableSummary, ...] = ()
 
     def summary(self) -> str:
         lines = [
@@ -43,12 +45,12 @@ class Calibrated:
         return "\n".join([*lines, f"Calibrating brings no gain here, so {self.path} changes nothing."])
 
 
-def calibrate_log(out: PathLike, hand_log: PathLike | None = None) -> Calibrated:
+def calibrate_log(out: PathLike, hand_log: TableSource | None = None) -> Calibrated:
     """Fit the log in `out` to `hand_log` and to its reviewed trays, and write calibration.json there."""
     job, corrections = read_job(out := Path(out)), read_corrections(Path(out))
     photos = photos_of(out, job)
     log = job.log(photos, corrections)
-    hand = None if hand_log is None else hand_log_for(log, Path(hand_log))
+    hand, tables = (None, ()) if hand_log is None else hand_log_for(log, hand_log)
     reviewed, verdicts = reviewed_in(log)
     intervals = _together(hand.intervals if hand else (), reviewed)
     drilling, options = cut_as(intervals, log.photos, job.drilling, job.options)
@@ -65,7 +67,7 @@ def calibrate_log(out: PathLike, hand_log: PathLike | None = None) -> Calibrated
     tested = {gain.before.index: (round(gain.before.error, 1), round(gain.after.error, 1)) for gain in gains}
     with held(out, brief=True) as folder:
         return Calibrated(
-            calibration, tuple(gains), folder.write(NAME, calibration_json(calibration, tested))
+            calibration, tuple(gains), folder.write(NAME, calibration_json(calibration, tested)), tables
         )
 
 

@@ -6,21 +6,37 @@ from pathlib import Path
 from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.evaluation.comparison import Agreement, HandLog, Pair, agreements_of, pairs_of
 from lithoscope.drillcore.evaluation.hand_log import read_hand_log
-from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import CoreLog
-from lithoscope.errors import UsageError
-from lithoscope.files import PathLike, as_text
+from lithoscope.drillcore.records.options import LogOptions, Units
+from lithoscope.errors import Problem, UsageError
+from lithoscope.files import PathLike
 from lithoscope.jobs.log_store import JOB, held, jobs_in, photos_of, read_job
 from lithoscope.reports.core.comparison import comparison_files, comparison_html
 from lithoscope.reports.exports.ascii_names import ascii_names
+from lithoscope.tables import TableSource, TableSummary, problems_of
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`agreements` has the error and bias of each index; `pairs`, each interval of the hand log."""
+    """`agreements` has the error and bias of each index; `pairs`, each interval of the hand log.
+
+    `tables` says what was read of the hand log.
+    """
 
     agreements: tuple[Agreement, ...]
     pairs: tuple[Pair, ...]
+    tables: tuple[TableSummary, ...] = ()
+    unit: Units = "m"
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return problems_of(self.tables)
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        """The hand log's intervals that usable photos do not wholly cover, such as "BH1 2-4 m"."""
+        show, lines = LogOptions(units=self.unit).show, (pair.hand for pair in self.pairs if not pair.photo)
+        return tuple(f"{line.hole} {show(line.from_m or 0, line.to_m or 0)}" for line in lines)
 
     def __repr__(self) -> str:
         return f"<Comparison: {', '.join(f'{a.index} error {a.error:.1f}' for a in self.agreements)}>"
@@ -29,30 +45,27 @@ class Comparison:
         return comparison_html(self.pairs, "", "", "comparison_summary.html")
 
 
-def compare_logs(out: PathLike, hand_log: PathLike) -> Comparison:
+def compare_logs(out: PathLike, hand_log: TableSource) -> Comparison:
     """Measure the log in `out` over the intervals of `hand_log`, and write comparison.csv and .html there."""
     read_job(out := Path(out))  # before the lock makes a folder of a mistyped OUT
     with held(out, brief=True) as folder:
         job, corrections = read_job(out), read_corrections(out)
         photos = photos_of(out, job)
-        hand = hand_log_for(job.log(photos, corrections), Path(hand_log))
+        hand, tables = hand_log_for(job.log(photos, corrections), hand_log)
         pairs = pairs_of(hand, photos, corrections, job.drilling, job.options)
         if not (agreements := agreements_of(pairs)):
             raise UsageError(
-                f"No interval of {hand_log} has a value and lies wholly in the photos. Check its units."
+                f"No interval of {hand.name} has a value and lies wholly in the photos. Check its units."
+                + "".join(f"\n{problem.problem}" for problem in problems_of(tables)[:1])
             )
         record = jobs_in(out).encode(replace(job, hand_log=hand))
         folder.write_set([*comparison_files(pairs, hand.name, job.model_text), (JOB, record)], old=())
-    return Comparison(agreements, pairs)
+    return Comparison(agreements, pairs, tables, job.options.units)
 
 
-def hand_log_for(log: CoreLog, path: Path) -> HandLog:
+def hand_log_for(log: CoreLog, source: TableSource) -> tuple[HandLog, tuple[TableSummary, ...]]:
     """Its lines for the log's holes, under their names there. An AGS file can only hold those in ASCII."""
     if not (holes := {interval.hole for interval in log.intervals if interval.from_m is not None}):
         raise UsageError("The log has no depths to compare at.")
-    in_ascii = ascii_names(sorted(holes)) if path.suffix.lower() == ".ags" else {}
-    spellings = {new: hole for hole, new in in_ascii.items()} | {hole: hole for hole in holes}
-    keys = {hole_key(spelling): hole for spelling, hole in spellings.items()}
-    by_hole = read_hand_log(path, spellings, log.unit).items()
-    lines = (replace(line, hole=keys[key]) for key, own in by_hole for line in own)
-    return HandLog(as_text(path.name), tuple(lines))
+    lines, tables = read_hand_log(source, holes, log.unit, ascii_names(sorted(holes)))
+    return HandLog(tables[0].file, tuple(lines)), tuple(tables)

@@ -4,17 +4,15 @@ import atexit
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from lithoscope.batch import Batch
 from lithoscope.drillcore.corrections.scale import latest_scale, overruling
 from lithoscope.drillcore.corrections.stored import corrections_in, read_corrections
-from lithoscope.drillcore.depth.runs_table import holes_in, read_runs
-from lithoscope.drillcore.depth.survey_table import read_betas, read_survey
 from lithoscope.drillcore.identifying import identify
 from lithoscope.drillcore.placing.places import find_places
 from lithoscope.drillcore.reading.likeness import pictures_of
@@ -22,7 +20,6 @@ from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling
-from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import CoreLog, Interval
 from lithoscope.drillcore.records.options import (
     Corner,
@@ -33,9 +30,8 @@ from lithoscope.drillcore.records.options import (
     length_m,
     table_unit,
 )
-from lithoscope.drillcore.records.place import Place
-from lithoscope.errors import Problem, UsageError
-from lithoscope.files import InputFile, Inputs, PathLike, as_text
+from lithoscope.errors import UsageError
+from lithoscope.files import InputFile, Inputs, PathLike
 from lithoscope.images import find_images
 from lithoscope.inference.model import Model, bundled_names, open_model
 from lithoscope.jobs.calibration_file import read_calibration
@@ -43,20 +39,21 @@ from lithoscope.jobs.log_corrections import follow_pictures, record_accepted_fig
 from lithoscope.jobs.log_reading import read_photos, reader_key
 from lithoscope.jobs.log_results import write_results
 from lithoscope.jobs.log_store import JobFile, LogJob, held, jobs_in, photos_of
+from lithoscope.jobs.log_tables import DrillingTables
 from lithoscope.reports.core.files import file_names
 from lithoscope.reports.page import counted, render
 from lithoscope.store import Damaged
-
-Lines = TypeVar("Lines")
+from lithoscope.tables import TableSource, TableSummary, problems_of
 
 MOST_NAMED = 3
 
 
 @dataclass(frozen=True, repr=False)
 class LogResult(CoreLog):
-    """A log, and the folder that holds its files. In a notebook it shows as a table."""
+    """A log, the folder of its files, and what was read of each table. A notebook shows it as a table."""
 
     out: Path = Path()
+    tables: tuple[TableSummary, ...] = ()
 
     def __repr__(self) -> str:
         parts = {"photo": self.photos, "interval": self.intervals, "problem": self.problems}
@@ -77,15 +74,15 @@ def log_core(
     start: Corner = "top-left",
     snake: bool = False,
     hole: str | None = None,
-    depths: PathLike | None = None,
-    runs: PathLike | None = None,
+    depths: TableSource | None = None,
+    runs: TableSource | None = None,
     per: str | float = "run",
-    intervals: PathLike | None = None,
+    intervals: TableSource | None = None,
     units: Literal["m", "cm", "ft"] = "m",
     loss_at: LossAt = "base",
     calibration: PathLike | None = None,
-    betas: PathLike | None = None,
-    survey: PathLike | None = None,
+    betas: TableSource | None = None,
+    survey: TableSource | None = None,
     reference_line: ReferenceLine | None = None,
     export: str | Iterable[str] = (),
     model: PathLike | None = None,
@@ -118,14 +115,14 @@ def log_core(
     if len({betas is None, survey is None, reference_line is None}) > 1:
         raise UsageError("Dip and dip direction need all of --betas, --survey and --reference-line.")
     exports, batch, files = _exports(export), Batch(workers, cluster, progress), find_images(photos)
-    known_holes = holes_in(runs) if runs else ()
-    places, problems = find_places(files, depths, hole, units, known_holes)
-    tables = {"runs": runs, "intervals": intervals, "survey": survey, "betas": betas}
+    tables = DrillingTables(runs, intervals, survey, betas)
+    known_holes = tables.known_holes()
+    places, of_depths = find_places(files, depths, hole, units, known_holes)
     out = Path(out or _temporary_folder()).absolute()
     corrections = read_corrections(out)
     options = overruling(options, corrections)
     if all(place.hole for place in places):  # then a fault in a table need not wait for the boards
-        _read_drilling(tables, places, corrections, options.units)
+        tables.read(places, corrections.values(), options.units)
     opened = open_model(model or DEFAULT_MODEL, "trays")
 
     with held(out) as folder:
@@ -146,7 +143,7 @@ def log_core(
             model_text=_described(opened),
             reader=reader_key(opened),
             exports=exports,
-            problems=(*readings.problems, *problems, *followed.problems),
+            problems=(*readings.problems, *followed.problems),
             stamps=readings.stamps,
             notice=notice,
             reference=tuple(reference),
@@ -156,8 +153,8 @@ def log_core(
             photos_of(out, job, readings.stored), followed.corrections, options, None if hole else known_holes
         )
         places = [photo.place for photo in read] or places
-        drilling = _read_drilling(tables, places, corrections, options.units)
-        unlisted = _unlisted_holes(drilling, {place.hole for place in places if place.from_m is not None})
+        drilling, of_drilling = tables.read(places, corrections.values(), options.units)
+        summaries = (*of_depths, *of_drilling)
         job = replace(
             job,
             files=tuple(
@@ -165,7 +162,7 @@ def log_core(
             ),
             options=options,
             drilling=drilling,
-            problems=(*job.problems, *on_scale, *unlisted),
+            problems=(*job.problems, *on_scale, *problems_of(summaries)),
         )
         log = write_results(folder, job, read, followed.corrections)
         for digest in followed.moved:
@@ -173,7 +170,7 @@ def log_core(
         record_accepted_figures(out, job, read)
         folder.notes += _left_out(last, job, files) if last else ()
         folder.notes += _on_reviewed_scale(options, corrections)
-    return LogResult(**vars(log), out=out)
+    return LogResult(**vars(log), out=out, tables=summaries)
 
 
 def _last_job(out: Path) -> LogJob | None:
@@ -199,7 +196,7 @@ def _on_reviewed_scale(options: LogOptions, corrections: Mapping[str, Correction
     return [f"The scale that was set in review, rows of {options.show(scale.row_length_m)}, {fate}."]
 
 
-def _with_intervals(options: LogOptions, per: str | float, table: PathLike | None) -> LogOptions:
+def _with_intervals(options: LogOptions, per: str | float, table: TableSource | None) -> LogOptions:
     if table is not None:
         if per != "run":
             raise UsageError("Give --per or --intervals, not both.")
@@ -215,39 +212,6 @@ def _exports(export: str | Iterable[str]) -> tuple[str, ...]:
     named = (export if isinstance(export, str) else ",".join(export)).casefold().replace(",", " ").split()
     file_names(named)
     return tuple(dict.fromkeys(named))
-
-
-def _read_drilling(
-    tables: dict[str, PathLike | None],
-    places: Sequence[Place],
-    corrections: Mapping[str, Correction],
-    unit: str,
-) -> Drilling:
-    holes = {place.hole for place in places} | {c.depths.hole for c in corrections.values() if c.depths}
-
-    def read(
-        kind: str, reader: Callable[[PathLike, Collection[str], str], dict[str, Lines]]
-    ) -> dict[str, Lines]:
-        return reader(path, holes, unit) if (path := tables[kind]) else {}
-
-    return Drilling(
-        runs=read("runs", read_runs),
-        intervals=read("intervals", read_runs),
-        survey=read("survey", read_survey),
-        betas=read("betas", read_betas),
-        files={kind: as_text(Path(path).name) for kind, path in tables.items() if path},
-    )
-
-
-def _unlisted_holes(drilling: Drilling, holes: Collection[str]) -> list[Problem]:
-    """A hole may simply have no runs; but if the table has a hole with no photos, one may be misspelled."""
-    tables = {"intervals": drilling.intervals, "runs": {} if all(drilling.runs.values()) else drilling.runs}
-    return [
-        Problem(drilling.files[kind], f"It has no line for hole {hole}, which is logged without {kind}.")
-        for kind, table in tables.items()
-        for hole in sorted(holes)
-        if table and hole_key(hole) not in table
-    ]
 
 
 def _described(model: Model) -> str:

@@ -4,7 +4,7 @@ from lithoscope.tables.headers import Columns
 from lithoscope.tables.reading import read_table
 from lithoscope.tables.record import METRES_IN, UNITS, LineError, Record
 from lithoscope.tables.sheets import TableSource
-from lithoscope.tables.table import Table, TableSummary
+from lithoscope.tables.table import Table, TableSummary, listed, problems_of
 
 __all__ = [
     "METRES_IN",
@@ -15,5 +15,7 @@ __all__ = [
     "Table",
     "TableSource",
     "TableSummary",
+    "listed",
+    "problems_of",
     "read_table",
 ]

@@ -32,7 +32,7 @@ class Sheet:
 
 
 def tidy(cells: Iterable[str]) -> list[str]:
-    return [FORMULA_GUARD.sub("", unicodedata.normalize("NFC", cell).strip()) for cell in cells]
+    return [FORMULA_GUARD.sub("", unicodedata.normalize("NFC", cell).strip("\0").strip()) for cell in cells]
 
 
 def split_lines(text: str, delimiter: str) -> Iterator[Line]:

@@ -6,7 +6,7 @@ from itertools import chain
 
 from lithoscope.errors import UsageError
 from lithoscope.tables.headers import Columns, Header, find_header
-from lithoscope.tables.lines import Line
+from lithoscope.tables.lines import Line, Sheet
 from lithoscope.tables.record import UNITS, Record, decimal_mark_of
 from lithoscope.tables.sheets import TableSource, sheets_of
 from lithoscope.tables.table import Table
@@ -21,38 +21,50 @@ def read_table(
 
     `columns` maps each column's name to its other spellings, the most telling first. Case, spaces,
     punctuation and a unit do not matter: "Depth From (m)" is spelled "depth from".
-    `sheets` are the AGS groups that may serve, and the words that decide between worksheets, best first.
+    `sheets` are words that decide between worksheets, best first; those in capitals are the only AGS groups
+    that may serve.
     """
     name, found, asked = sheets_of(source)
-    if asked and not (found := [sheet for sheet in found if sheet.name.casefold() == asked.casefold()]):
-        raise UsageError(f'{name} has no sheet or group "{asked}".')
-    if sheets and not asked and (groups := [sheet for sheet in found if sheet.kind == "group"]):
-        codes = [word for word in sheets if word.isupper() and len(word) == 4]
-        if codes and not (found := [group for group in groups if group.name in ("", *codes)]):
-            raise UsageError(
-                f'{name} has no {codes[0]} group. Name another, as in "{name}#{groups[-1].name}".'
-            )
-    headers = sorted(
-        (find_header(sheet, columns, required) for sheet in found), key=lambda header: header.fit
+    found = (
+        _asked_for(name, found, asked) if asked else _of_groups(name, found, [*filter(str.isupper, sheets)])
     )
-    complete = [header for header in headers if not header.lacks(required)]
-    if not complete:
-        missing = (headers[-1].lacks(required) if headers else [*required])[0].split("|")
-        spellings = ", ".join(f'"{word}"' for word in [*dict.fromkeys([*missing, *columns[missing[0]]])][:4])
-        raise UsageError(
-            f"{name} has no column for {' or '.join(missing)}. Head one {spellings} or the like."
-        )
-    header = complete[-1] if asked or complete[-1].sheet.kind == "text" else _chosen(name, complete, sheets)
+    headers = _complete(name, [find_header(sheet, columns, required) for sheet in found], columns, required)
+    header = headers[0] if asked or headers[0].sheet.kind == "text" else _chosen(name, headers, sheets)
     table = _table(name, header)
-    if others := [other.sheet.name for other in complete if other.sheet.name != header.sheet.name]:
-        table.notes += [f"Other sheets with such columns: {', '.join(others)}."] * (not table.is_ags)
+    others = [other.sheet.name for other in headers if other.sheet.name != header.sheet.name]
+    if others and not table.is_ags:
+        table.note(f"Other sheets with such columns, which were not read: {', '.join(others)}.")
     return table
+
+
+def _asked_for(name: str, sheets: list[Sheet], asked: str) -> list[Sheet]:
+    if found := [sheet for sheet in sheets if sheet.name.casefold() == asked.casefold()]:
+        return found
+    raise UsageError(f'{name} has no sheet or group "{asked}".')
+
+
+def _of_groups(name: str, sheets: list[Sheet], codes: Sequence[str]) -> list[Sheet]:
+    if not codes or not (groups := [sheet for sheet in sheets if sheet.kind == "group"]):
+        return sheets
+    if found := [group for group in groups if group.name in ("", *codes)]:
+        return found
+    raise UsageError(f'{name} has no {codes[0]} group. Name another, as in "{name}#{groups[-1].name}".')
+
+
+def _complete(name: str, headers: list[Header], columns: Columns, required: Collection[str]) -> list[Header]:
+    """Those that have the required columns, the best first."""
+    headers.sort(key=lambda header: header.fit, reverse=True)
+    if complete := [header for header in headers if not header.lacks(required)]:
+        return complete
+    missing = (headers[0].lacks(required) if headers else [*required])[0].split("|")
+    spellings = ", ".join(f'"{word}"' for word in [*dict.fromkeys([*missing, *columns[missing[0]]])][:4])
+    raise UsageError(f"{name} has no column for {' or '.join(missing)}. Head one {spellings} or the like.")
 
 
 def _chosen(name: str, headers: list[Header], words: Sequence[str]) -> Header:
     """The one visible sheet, or the one that its name or its headings single out."""
     if not (visible := [header for header in headers if header.sheet.kind != "hidden"]):
-        raise UsageError(f'{name} has these columns only in its hidden sheet "{headers[-1].sheet.name}".')
+        raise UsageError(f'{name} has these columns only in its hidden sheet "{headers[0].sheet.name}".')
     patterns = (re.compile(rf"(?<![^\W_]){re.escape(word)}s?(?![^\W_])", re.I) for word in words)
     named = ([header for header in visible if pattern.search(header.sheet.name)] for pattern in patterns)
     likely = next(filter(None, named), [header for header in visible if not header.loose] or visible)
@@ -70,8 +82,25 @@ def _table(name: str, header: Header) -> Table:
         if len(indices) > 1:
             headings = " and ".join(f'"{header.headings[index]}"' for index in indices)
             raise UsageError(f"{name} has more than one column for {column}: {headings}. Rename all but one.")
-    sheet, units, lines = header.sheet, header.units(), []
     table = Table(name, header, {column: index for column, (index,) in header.places.items()})
+    lines = _lines_under(header, table)
+    mark = decimal_mark_of(cell for line in lines for cell in _named(line, table).values())
+    for line in lines:
+        cells, fault = _named(line, table), _fault(line, header)
+        if line.open_quote and not fault:
+            table.faults[line.number] = "a quote is never closed. It was taken to end with the line."
+        if fault or any(cells.values()):
+            table.records.append(Record(name, line.number, cells, table.units, mark, line.cells, fault))
+        else:
+            table.skipped[line.number] = "nothing in these columns"
+    if not table.records:
+        raise UsageError(f"{name} has nothing under its header.")
+    return table
+
+
+def _lines_under(header: Header, table: Table) -> list[Line]:
+    """Without totals, and without a first line of units, which go to the table."""
+    sheet, units, lines = header.sheet, header.units(), list[Line]()
     for line in chain(sheet.top[header.at + 1 :], sheet.rest):
         words = [cell.casefold().strip("()[]-–:") for cell in line.cells]
         if not lines and all(word in UNITS for word in words if word):
@@ -80,24 +109,12 @@ def _table(name: str, header: Header) -> Table:
             table.skipped[line.number] = "a header or a total"
         else:
             lines.append(line)
-    cells = [
-        {column: "".join(line.cells[at : at + 1]) for column, at in table.places.items()} for line in lines
-    ]
-    mark = decimal_mark_of(cell for named in cells for cell in named.values())
     table.units |= {column: units[index] for column, index in table.places.items()}
-    for line, named in zip(lines, cells, strict=True):
-        record = Record(
-            name, line.number, named, table.units, mark, line.cells, fault := _fault(line, header)
-        )
-        if line.open_quote and not fault:
-            table.faults[line.number] = "a quote is never closed. It was taken to end with the line."
-        if fault or any(named.values()):
-            table.records.append(record)
-        else:
-            table.skip(record, "nothing in these columns")
-    if not table.records:
-        raise UsageError(f"{name} has nothing under its header.")
-    return table
+    return lines
+
+
+def _named(line: Line, table: Table) -> dict[str, str]:
+    return {column: "".join(line.cells[index : index + 1]) for column, index in table.places.items()}
 
 
 def _fault(line: Line, header: Header) -> str:

@@ -50,6 +50,9 @@ class Record:
             raise self.error(self.fault or f"its {column} is {text}, a spreadsheet's error.")
         return text
 
+    def cell_at(self, index: int) -> str:
+        return "".join(self.row[index : index + 1])
+
     def number(self, column: str) -> float:
         value, unit = self._quantity(column)
         if unit in METRES_IN:

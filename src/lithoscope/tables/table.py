@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -34,9 +34,9 @@ class TableSummary:
         count = self.lines_used + sum(map(len, self.skipped.values()))
         details = [f"Columns: {', '.join(columns)}."]
         if self.unused_columns:
-            details[0] += f" Not used: {_listed(self.unused_columns, 2 * MOST_LISTED)}."
+            details[0] += f" Not used: {listed(self.unused_columns, 2 * MOST_LISTED)}."
         for reason, lines in self.skipped.items():
-            details.append(f"Skipped line{'s' * (len(lines) > 1)} {_listed(lines)}: {reason}.")
+            details.append(f"Skipped line{'s' * (len(lines) > 1)} {listed(lines)}: {reason}.")
         place = f"{self.file}, {self.sheet}" if self.sheet else self.file
         return "\n  ".join([f"{place}: {self.lines_used:,} of {count:,} lines used.", *details, *self.notes])
 
@@ -52,7 +52,7 @@ class Table:
     records: list[Record] = field(default_factory=list)
     skipped: dict[int, str] = field(default_factory=dict)
     faults: dict[int, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    notes: dict[str, None] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)  # problems that are of no one line
 
     def __iter__(self) -> Iterator[Record]:
@@ -71,6 +71,14 @@ class Table:
 
     def unused_columns(self) -> dict[int, str]:
         return {at: text for at, text in enumerate(self.header.headings) if at not in self.places.values()}
+
+    def adopt(self, column: str, index: int) -> None:
+        """Use a column that its heading did not give away."""
+        self.places[column] = index
+        self.records = [replace(line, cells={**line.cells, column: line.cell_at(index)}) for line in self]
+
+    def note(self, text: str) -> None:
+        self.notes[text] = None
 
     def skip(self, record: Record, reason: str) -> None:
         """For a line that is sound, but of no use to this job."""
@@ -106,12 +114,16 @@ class Table:
             tuple(filter(None, self.unused_columns().values())),
             used,
             {reason: tuple(lines) for reason, lines in skipped.items()},
-            tuple(dict.fromkeys(self.notes)),
+            tuple(self.notes),
             tuple(Problem(file, text) for text in (*faults, *self.doubts)),
         )
 
 
-def _listed(items: Sequence[object], most: int = MOST_LISTED) -> str:
+def problems_of(tables: Iterable[TableSummary]) -> tuple[Problem, ...]:
+    return tuple(problem for table in tables for problem in table.problems)
+
+
+def listed(items: Sequence[object], most: int = MOST_LISTED) -> str:
     return ", ".join(map(str, items[:most])) + (
         f" and {len(items) - most:,} more" if len(items) > most else ""
     )

@@ -1,60 +1,90 @@
 """The tables that orient a joint: the hole's survey, and the logger's betas."""
 
 from collections.abc import Callable, Collection
+from itertools import pairwise
 from typing import TypeVar
 
-from lithoscope.drillcore.placing.table_lines import HOLE, by_hole
+from lithoscope.drillcore.placing.table_holes import by_hole
+from lithoscope.drillcore.placing.table_lines import HOLE, distinct, note_unit
+from lithoscope.drillcore.placing.table_shares import has_value
 from lithoscope.drillcore.records.drilling import Beta, Station
 from lithoscope.errors import UsageError
-from lithoscope.files import PathLike
-from lithoscope.tables import Columns, Record, read_table
+from lithoscope.tables import Record, Table, TableSource, TableSummary, read_table
 
-Line = TypeVar("Line")
+Line = TypeVar("Line", Station, Beta)
 
-AT_DEPTH = {"hole": HOLE, "depth": ("at", "distance", "measured depth", "md", "глубина")}
+AT_DEPTH = {
+    "hole": HOLE,
+    "depth": ("at", "distance", "measured depth", "md", "глубина", "horn top", "disc top"),
+}
+SURVEY = {
+    "azimuth": ("azi", "az", "azim", "bearing", "trend", "азимут", "horn ornt"),
+    "plunge": ("horn incl",),
+    "dip": (),
+}
+BETAS = {"beta": ("beta angle",), "alpha": ("alpha angle", "disc alph")}
 
 
-def read_survey(path: PathLike, holes: Collection[str], unit: str = "m") -> dict[str, tuple[Station, ...]]:
-    def station(record: Record) -> Station:
-        depth_m, azimuth = record.length_m("depth", unit), _angle(record, "azimuth", 0, 360)
-        if "plunge" in record.cells:
-            return Station(depth_m, azimuth, _angle(record, "plunge", -90, 90))
-        if "dip" not in record.cells:
-            raise UsageError(f'{path} has no column for plunge. Head one "plunge" or "dip".')
+def read_survey(
+    source: TableSource, holes: Collection[str], unit: str = "m"
+) -> tuple[dict[str, tuple[Station, ...]], TableSummary]:
+    table = read_table(source, AT_DEPTH | SURVEY, ("azimuth", "plunge|dip", "depth"), ("survey", "HORN"))
+    slope, signs = "plunge" if "plunge" in table.places else "dip", set()
+
+    def station(record: Record, depth_m: float) -> Station:
         # Offices disagree on the sign of a dip, but one sign throughout means that the holes go down.
-        signs.add((dip := _angle(record, "dip", -90, 90)) < 0)
-        if len(signs) > 1:
-            raise record.error('dips have both signs. Head the column "plunge", and make down positive.')
-        return Station(depth_m, azimuth, abs(dip))
+        if (angle := _angle(record, slope, -90, 90)) and slope == "dip":
+            signs.add(angle < 0)
+        return Station(depth_m, _angle(record, "azimuth", 0, 360), abs(angle) if slope == "dip" else angle)
 
-    signs: set[bool] = set()
-    columns = {"azimuth": ("azi", "az", "azim", "bearing", "trend", "азимут"), "plunge": (), "dip": ()}
-    return _read_at_depths(path, columns, "azimuth", holes, unit, station)
-
-
-def read_betas(path: PathLike, holes: Collection[str], unit: str = "m") -> dict[str, tuple[Beta, ...]]:
-    def beta(record: Record) -> Beta:
-        alpha = _angle(record, "alpha", 0, 90) if record.text("alpha") else None
-        return Beta(record.length_m("depth", unit), _angle(record, "beta", 0, 360), alpha)
-
-    columns = {"beta": ("beta angle",), "alpha": ("alpha angle",)}
-    return _read_at_depths(path, columns, "beta", holes, unit, beta)
+    survey = _at_depths(table, holes, ("azimuth", slope), station, unit)
+    if len(signs) > 1:
+        raise UsageError(
+            f'{table.source}: dips have both signs. Head the column "plunge", and make down positive.'
+        )
+    for lines in survey.values():
+        for (above, first), (below, second) in pairwise(lines):
+            if first.depth_m == second.depth_m:
+                table.reject(above, f"line {below.line} gives another direction at this depth.")
+                table.reject(below, f"line {above.line} gives another direction at this depth.")
+    return _kept(table, survey), table.summary()
 
 
-def _read_at_depths(
-    path: PathLike,
-    columns: Columns,
-    key: str,
+def read_betas(
+    source: TableSource, holes: Collection[str], unit: str = "m"
+) -> tuple[dict[str, tuple[Beta, ...]], TableSummary]:
+    def beta(record: Record, depth_m: float) -> Beta:
+        alpha = _angle(record, "alpha", 0, 90) if has_value(record, "alpha") else None
+        return Beta(depth_m, _angle(record, "beta", 0, 360), alpha)
+
+    table = read_table(source, AT_DEPTH | BETAS, ("beta", "depth"), ("beta", "DISC"))
+    return _kept(table, _at_depths(table, holes, ("beta",), beta, unit)), table.summary()
+
+
+def _at_depths(
+    table: Table,
     holes: Collection[str],
+    needed: Collection[str],
+    read: Callable[[Record, float], Line],
     unit: str,
-    read: Callable[[Record], Line],
-) -> dict[str, tuple[Line, ...]]:
-    records = [
-        record for record in read_table(path, {**AT_DEPTH, **columns}, ("depth", key)) if record.text(key)
-    ]
+) -> dict[str, list[tuple[Record, Line]]]:
+    def line(record: Record) -> Line | None:
+        if blank := next((column for column in needed if not has_value(record, column)), None):
+            table.skip(record, f"no {blank}")
+            return None
+        note_unit(table, record.unit_of("depth"), unit)
+        return read(record, record.length_m("depth", unit))
+
     return {
-        hole: tuple(map(read, sorted(lines, key=lambda record: record.length_m("depth", unit))))
-        for hole, lines in by_hole(records, holes).items()
+        hole: sorted(distinct(table, table.each(line, records)), key=lambda found: found[1].depth_m)
+        for hole, records in by_hole(table, holes).items()
+    }
+
+
+def _kept(table: Table, found: dict[str, list[tuple[Record, Line]]]) -> dict[str, tuple[Line, ...]]:
+    return {
+        hole: tuple(line for record, line in lines if record.line not in table.skipped)
+        for hole, lines in found.items()
     }
 
 

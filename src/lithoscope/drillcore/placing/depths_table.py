@@ -4,16 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from lithoscope.drillcore.placing.hole_names import hole_from_folders
 from lithoscope.drillcore.placing.name_words import EXTENSIONS
-from lithoscope.drillcore.placing.table_lines import STRETCH, depth_unit, depths_of, has_depths
+from lithoscope.drillcore.placing.table_holes import named_lines
+from lithoscope.drillcore.placing.table_lines import STRETCH, depth_unit, depths_of, has_depths, note_unit
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.place import Place
-from lithoscope.errors import Problem, UsageError
-from lithoscope.files import PathLike, as_text
-from lithoscope.tables import Record, read_table
+from lithoscope.errors import UsageError
+from lithoscope.tables import Record, Table, TableSource, TableSummary, read_table
 
 PHOTO = (
     *("photo name", "photo file", "file", "file name", "image", "image name", "image file", "picture"),
@@ -23,76 +24,112 @@ BOX = ("box no", "box number", "core box", "tray", "tray no", "tray number", "я
 MOST_FOLDERS = 4
 
 
-class DepthsTable:
-    """The depths table. A line is for the photo that it names, or else for those of its box."""
+def placed_by_table(
+    source: TableSource,
+    paths: Sequence[Sequence[str]],
+    places: Sequence[Place],
+    folder_holes: Sequence[str],
+    unit: str,
+) -> tuple[list[Place], TableSummary]:
+    """`places` are what the photos' names give, and `folder_holes` the holes that their folders may be."""
+    columns = {"photo": PHOTO, "box": BOX, **STRETCH}
+    table = read_table(source, columns, ("from", "to", "photo|box"), ("photo", "box", "depth"))
+    register = _Register(table, {place.hole for place in places})
+    listed = list(map(register.lines_of, paths, places))
+    if not any(listed) and register.records:
+        raise UsageError(
+            f"{table.source} names none of the photos: it has {_named(register.records[0])}, "
+            f'they are like "{paths[0][-1]}".'
+        )
+    placed = [register.placed(*photo, unit) for photo in zip(places, listed, strict=True)]
+    _check_one_hole_a_line(
+        [place.hole or hole for place, hole in zip(placed, folder_holes, strict=True)], listed
+    )
+    used = {record.line for records in listed for record in records}
+    for record in (record for record in register.records if record.line not in used):
+        if all(listed):  # a project's table may well list more photos than this job has
+            table.skip(record, "of photos that this job lacks")
+        else:
+            table.reject(record, f"no photo is {_named(record)}.")
+    return placed, table.summary()
 
-    def __init__(self, path: PathLike) -> None:
-        self.path = path
-        self.records = read_table(path, {"photo": PHOTO, "box": BOX, **STRETCH}, ("from", "to")).records
-        if not self.records[0].cells.keys() & {"photo", "box"}:
-            raise UsageError(f'{path} has no column for photo. Head one "photo", "file name" or "box".')
-        # As in merged cells, a blank hole is the one above.
-        self.holes: dict[int, str] = {}
-        self.lines: dict[str | int, list[Record]] = defaultdict(list)
-        hole = ""
-        for record in self.records:
-            self.holes[record.line] = hole = record.text("hole") or hole
-            if record.text("photo"):
-                # A long path is matched by its end, since the photos may have moved.
-                parts = _path_key(record.text("photo")).split("/")
-                for key in {"/".join(parts[-length:]) for length in range(2, MOST_FOLDERS + 1)}:
-                    self.lines[key].append(record)
-            elif number := re.fullmatch(r"\D*(\d{1,9})(?:[.,]0+)?", record.text("box")):
-                self.lines[int(number[1])].append(record)
+
+class _Register:
+    """A line is for the photo that it names, or else for those of its box."""
+
+    def __init__(self, table: Table, holes: set[str]) -> None:
+        self.table, self.records = table, list[Record]()
+        named = named_lines(table, holes)
+        self.holes = {record.line: hole for record, hole in named}
+        self.lines: dict[str | int, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
+        for record, keys in table.each(_keys, (record for record, _ in named)):
+            self.records.append(record)
+            for key in keys:
+                self.lines[key][hole_key(self.holes[record.line])].append(record)
         self.of_one_hole = len(set(self.holes.values())) == 1
 
     def lines_of(self, path: Sequence[str], place: Place) -> list[Record]:
         """Those that spell out most of the path. Where several holes have such a photo, its own decides."""
-        holes = {hole_key(place.hole)} if place.hole else set()
-        holes |= set(map(hole_key, path[:-1]))
-        if listed := next((self.lines[key] for key in _spellings(path) if key in self.lines), []):
-            return [record for record in listed if hole_key(self.holes[record.line]) in holes] or listed
+        holes = {hole_key(name) for name in (place.hole, *path[:-1]) if name}
+        if by_hole := next((self.lines[key] for key in _spellings(path) if key in self.lines), None):
+            # Two holes are enough to show that the photo's is in doubt.
+            return [
+                record for hole in holes & by_hole.keys() or islice(by_hole, 2) for record in by_hole[hole]
+            ]
         stem = Path(path[-1]).stem
         box = int(stem) if stem.isdecimal() else place.box
-        listed = [] if box is None else self.lines.get(box, [])
+        by_hole = {} if box is None else self.lines.get(box, {})
         if not place.hole and self.of_one_hole and not may_be_a_hole(path[-2:-1]):
-            return listed
-        return [record for record in listed if hole_key(self.holes[record.line]) in {"", *holes}]
-
-    def strays(self, listed: Sequence[Sequence[Record]], example: str) -> list[Problem]:
-        used = {record.line for records in listed for record in records}
-        if not used:
-            raise UsageError(
-                f"{self.path} names none of the photos: it has {_named(self.records[0])}, "
-                f'they are like "{example}".'
-            )
-        # A project's table may well list more photos than this job has.
-        strays = [] if all(listed) else [record for record in self.records if record.line not in used]
-        name = as_text(Path(self.path).name)
-        return [Problem(name, f"Line {record.line}: no photo is {_named(record)}.") for record in strays]
+            holes = set(by_hole)
+        return [record for hole in {"", *holes} for record in by_hole.get(hole, ())]
 
     def placed(self, named: Place, records: Sequence[Record], unit: str) -> Place:
-        if not (records := [record for record in records if has_depths(record)]):
-            return named
-        given = {(r.text("hole") or named.hole or self.holes[r.line], *depths_of(r, unit)) for r in records}
-        if len(given) > 1:
-            numbers = " and ".join(str(record.line) for record in records[:2])
-            doubt = f"Lines {numbers} of {Path(records[0].source).name} give this photo different depths."
-            return replace(named, from_m=None, to_m=None, doubt=doubt)
-        unit_named = bool(depth_unit(records[0]))
-        return Place(*given.pop(), named.box, named.state, unit_named=unit_named, source="table")
+        def place(record: Record) -> Place:
+            if not has_depths(record):
+                if not record.text("hole"):
+                    self.table.skip(record, "no depths")
+                return replace(named, hole=record.text("hole") or named.hole)
+            note_unit(self.table, depth_unit(record), unit)
+            hole, box = record.text("hole") or named.hole or self.holes[record.line], _box(record)
+            box, unit_named = named.box if box is None else box, bool(depth_unit(record))
+            return Place(
+                hole, *depths_of(record, unit), box, named.state, unit_named=unit_named, source="table"
+            )
 
-
-def check_one_hole_a_line(places: Sequence[Place], listed: Sequence[Sequence[Record]]) -> None:
-    holes: dict[int, str] = {}
-    for place, records in zip(places, listed, strict=True):
-        for record in filter(has_depths, records):
-            if hole_key(other := holes.setdefault(record.line, place.hole)) != hole_key(place.hole):
-                raise record.error(f"it fits photos of both {other} and {place.hole}. Give each line's hole.")
+        read = self.table.each(place, records)
+        given = {found for record, found in read if has_depths(record)} or {found for _, found in read}
+        if len(read) == len(records) and len(given) < 2:
+            return given.pop() if given else named
+        lines, name = sorted(str(record.line) for record in records)[:2], Path(self.table.source).name
+        if len(read) < len(records):
+            doubt = f"Its line in {name} is faulty."
+        else:
+            doubt = f"Lines {' and '.join(lines)} of {name} give this photo different depths."
+        return replace(named, from_m=None, to_m=None, doubt=doubt)
 
 
 def may_be_a_hole(folders: Sequence[str]) -> bool:
     return any(letter.isdigit() for letter in hole_from_folders(folders))
+
+
+def _check_one_hole_a_line(holes: Sequence[str], listed: Sequence[Sequence[Record]]) -> None:
+    first: dict[int, str] = {}
+    for hole, records in zip(holes, listed, strict=True):
+        if len(records) == 1 and hole_key(other := first.setdefault(records[0].line, hole)) != hole_key(hole):
+            raise records[0].error(f"it fits photos of both {other} and {hole}. Give each line's hole.")
+
+
+def _keys(record: Record) -> set[str] | set[int]:
+    if not record.text("photo"):
+        return set() if (box := _box(record)) is None else {box}
+    # A long path is matched by its end, since the photos may have moved.
+    parts = _path_key(record.text("photo")).split("/")
+    return {"/".join(parts[-length:]) for length in range(2, MOST_FOLDERS + 1)}
+
+
+def _box(record: Record) -> int | None:
+    number = re.fullmatch(r"\D*(\d{1,9})(?:[.,]0+)?", record.text("box"))
+    return int(number[1]) if number else None
 
 
 def _named(record: Record) -> str:

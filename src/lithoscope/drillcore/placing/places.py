@@ -3,28 +3,23 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from lithoscope.drillcore.placing.depths_table import (
-    MOST_FOLDERS,
-    DepthsTable,
-    check_one_hole_a_line,
-    may_be_a_hole,
-)
+from lithoscope.drillcore.placing.depths_table import MOST_FOLDERS, may_be_a_hole, placed_by_table
 from lithoscope.drillcore.placing.names import read_names
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.options import table_unit
 from lithoscope.drillcore.records.place import Place
-from lithoscope.errors import Problem
-from lithoscope.files import InputFile, PathLike, as_text
+from lithoscope.files import InputFile, as_text
+from lithoscope.tables import TableSource, TableSummary
 
 
 def find_places(
     files: Sequence[InputFile],
-    table: PathLike | None = None,
+    table: TableSource | None = None,
     hole: str | None = None,
     unit: str = "m",
     known_holes: Collection[str] = (),
-) -> tuple[list[Place], list[Problem]]:
-    """A place for each file, and the table's lines that seem meant for one of them but match none.
+) -> tuple[list[Place], list[TableSummary]]:
+    """A place for each file, and the summary of the table, if there is one.
 
     `hole` overrides the names. `known_holes`, from another table, help where nothing else names a hole.
     """
@@ -32,14 +27,10 @@ def find_places(
     places, folder_holes = read_names(paths, unit)
     if hole:
         places = [replace(place, hole=hole.strip()) for place in places]
-    if not table:
+    if table is None:
         return _with_holes(paths, places, folder_holes, known_holes), []
-    register = DepthsTable(table)
-    listed = list(map(register.lines_of, paths, places))
-    places = [register.placed(*photo, table_unit(unit)) for photo in zip(places, listed, strict=True)]
-    places = _with_holes(paths, places, folder_holes, known_holes)
-    check_one_hole_a_line(places, listed)
-    return places, register.strays(listed, files[0].name)
+    places, summary = placed_by_table(table, paths, places, folder_holes, table_unit(unit))
+    return _with_holes(paths, places, folder_holes, known_holes), [summary]
 
 
 def _with_holes(

@@ -1,12 +1,14 @@
-"""The hole and the depths on each line of a user's table."""
+"""The depths on the lines of a user's table."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
-from itertools import product
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
+from itertools import pairwise, product
+from typing import TypeVar
 
-from lithoscope.drillcore.records.holes import hole_key
-from lithoscope.errors import UsageError
-from lithoscope.tables import METRES_IN, UNITS, Record
+from lithoscope.drillcore.records.drilling import ROUNDING_M
+from lithoscope.tables import METRES_IN, UNITS, Record, Table
+
+Value = TypeVar("Value")
 
 
 def _spellings(names: str, *more: str) -> tuple[str, ...]:
@@ -53,18 +55,47 @@ def stretch_of(record: Record, unit: str) -> tuple[float, float]:
     return from_m, to_m
 
 
-def by_hole(records: Iterable[Record], holes: Collection[str]) -> dict[str, list[Record]]:
-    """The lines of each of `holes` by its key; other holes have none. A blank hole is the one above."""
-    keys = {hole_key(hole) for hole in holes}
-    keys = keys - {""} or keys
-    grouped: dict[str, list[Record]] = defaultdict(list)
-    key, record = next(iter(keys)) if len(keys) == 1 else None, None
-    for record in records:
-        key = hole_key(record.text("hole")) if record.text("hole") else key
-        if key is None:
-            raise record.error("the photos are of several holes, so the table needs each line's hole.")
-        grouped[key].append(record)
-    if record and not keys & grouped.keys():
-        named = ", ".join(sorted(filter(None, holes))[:5]) or "not named"
-        raise UsageError(f"{record.source} has no line for the photos' holes, which are {named}. See --hole.")
-    return {key: lines if key in keys else [] for key, lines in grouped.items()}
+def stretches(
+    table: Table, lines: Iterable[Record], read: Callable[[Record], Value], unit: str
+) -> list[Value]:
+    """What `read` makes of one hole's lines, from the top down, without those that are faulty or overlap."""
+
+    def placed(record: Record) -> tuple[tuple[float, float], Value] | None:
+        if not has_depths(record):
+            table.skip(record, "no depths")
+            return None
+        note_unit(table, depth_unit(record), unit)
+        return stretch_of(record, unit), read(record)
+
+    found = sorted(distinct(table, table.each(placed, lines)), key=lambda line: line[1][0])
+    _reject_overlaps(table, [(record, *depths) for record, (depths, _) in found])
+    return [value for record, (_, value) in found if record.line not in table.skipped]
+
+
+def distinct(table: Table, lines: Iterable[tuple[Record, Value | None]]) -> list[tuple[Record, Value]]:
+    """Without the lines that gave nothing, or the same as an earlier one."""
+    first: dict[Value, Record] = {}
+    for record, value in lines:
+        if value is not None and first.setdefault(value, record) is not record:
+            table.skip(record, "the same as an earlier line")
+    return [(record, value) for value, record in first.items()]
+
+
+def note_unit(table: Table, named: str, unit: str) -> None:
+    if not named:
+        table.note(f"Depths that name no unit were taken as {unit}.")
+
+
+def _reject_overlaps(table: Table, lines: list[tuple[Record, float, float]]) -> None:
+    """A line that overlaps several is the wrong one. Between two, nothing decides."""
+    tops, bases = [line[1] for line in lines], sorted(line[2] for line in lines)
+    for record, top_m, base_m in lines:
+        if (
+            others := bisect_left(tops, base_m - ROUNDING_M) - bisect_right(bases, top_m + ROUNDING_M) - 1
+        ) > 1:
+            table.reject(record, f"these depths overlap those of {others} other lines.")
+    rest = [line for line in lines if line[0].line not in table.skipped]
+    for (above, top_m, base_m), (below, next_m, _) in pairwise(rest):
+        if base_m > next_m + ROUNDING_M or top_m == next_m:
+            table.reject(above, f"these depths overlap those of line {below.line}.")
+            table.reject(below, f"these depths overlap those of line {above.line}.")
