@@ -54,7 +54,7 @@ class Pairing:
                 self.problems.append(Problem(name, str(error)))
         if len({frozenset(self._parts[image]) for image in self.images}) == 1:
             self._parts.clear()  # a list of all the images parts nothing
-        kinds = defaultdict(set)
+        kinds: dict[PurePosixPath, set[str]] = defaultdict(set)
         for image, labels in self._labels.items():
             kinds[PurePosixPath(image).parent].update(PurePosixPath(name).suffix.lower() for name in labels)
         self._yolo_folders = {folder for folder, suffixes in kinds.items() if suffixes == {".txt"}}
