@@ -11,7 +11,7 @@ from lithoscope.tables import METRES_IN
 # Fields that hold a point become two columns.
 POINT_COLUMNS = {"top_px": ("x0_px", "y0_px"), "base_px": ("x1_px", "y1_px"), "at_px": ("x_px", "y_px")}
 FEET_COLUMNS = {"from_m": "from_ft", "to_m": "to_ft", "depth_m": "depth_ft"}
-DECIMALS = {"fractures_per_m": 2, "confidence": 2}
+DECIMALS = {"fractures_per_m": 2, "confidence": 2, "chance": 2}
 
 
 def core_tables(log: CoreLog) -> dict[str, str]:
