@@ -14,7 +14,7 @@ import numpy as np
 from lithoscope.drillcore.reading import reader
 from lithoscope.drillcore.reading.likeness import thumbnail_of
 from lithoscope.drillcore.records.reading import Reading
-from lithoscope.drillcore.records.tray import Break, Cross, Row, Span, Tray
+from lithoscope.drillcore.records.tray import Break, Cross, JointShape, Marker, Row, Span, Tray
 from lithoscope.files import OutputFolder, sha256_of
 from lithoscope.images import encode, image_size, read_image
 from lithoscope.jobs.log import log_core
@@ -49,6 +49,23 @@ LOWER = row_of(
 TRAY = Tray((1100, 400), (UPPER, LOWER))
 FIRST, SECOND, BARE = "BH1 10-12.jpg", "BH1 20-22.jpg", "BH1 30-31.jpg"
 
+# Solid core with a contact of each kind, and a tag. Over 2 m, 400, 320, 400 and 440 mm are sound: RQD 78.
+GAPPED = row_of(
+    100,
+    (0, 60, 460, 500, 560, 600, 920, 1000),
+    ("solid", "solid", "empty", "solid", "block", "solid", "empty"),
+    breaks=(Break(0.06, shape=JointShape(alpha_deg=90, gap_px=1)),),
+)
+TAGGED = row_of(
+    250,
+    (0, 400, 460, 900, 940, 1000),
+    ("solid", "solid", "solid", "solid", "empty"),
+    breaks=(Break(0.4, shape=JointShape(alpha_deg=40, gap_px=9)), Break(0.46), Break(0.9)),
+    markers=(Marker(0.7, box_px=(740, 200, 760, 230)),),
+)
+SOLID = Tray((1100, 400), (GAPPED, TAGGED))
+IN_A_ROW = ("BH1 10-12.jpg", "BH1 12-14.jpg", "BH1 14-16.jpg")
+
 
 def blotches(path, seed):
     coarse = np.random.default_rng(seed).integers(0, 255, (4, 11, 3), np.uint8)
@@ -57,19 +74,19 @@ def blotches(path, seed):
     return path
 
 
-def known_log(folder, bare=None, **options):
-    """Log `folder/photos` into `folder/out`, as if the model had read `TRAY` in two photos.
+def known_log(folder, bare=None, names=(FIRST, SECOND, BARE), tray=TRAY, **options):
+    """Log `folder/photos` into `folder/out`, as if the model had read `tray` in each photo.
 
-    In the third, a copy of `bare` if that is given, it found no core.
+    In the one named `BARE`, a copy of `bare` if that is given, it found no core.
     """
 
     def read_photo(path, model):
         pixels = read_image(path)
         return Reading(
-            Tray(image_size(path), ()) if path.name == BARE else TRAY, thumbnail_of(pixels)
+            Tray(image_size(path), ()) if path.name == BARE else tray, thumbnail_of(pixels)
         ), pixels
 
-    for seed, name in enumerate((FIRST, SECOND, BARE)):
+    for seed, name in enumerate(names):
         blotches(folder / "photos" / name, seed)
     if bare:
         shutil.copyfile(bare, folder / "photos" / BARE)

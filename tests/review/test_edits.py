@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lithoscope.drillcore.corrections import row_edits, span_edits
+from lithoscope.drillcore.corrections import marker_edits, row_edits, span_edits
+from lithoscope.drillcore.corrections.trace_edits import set_trace
 from lithoscope.drillcore.records.correction import check_row
-from lithoscope.drillcore.records.tray import KINDS, Break, JointShape, Row, Span, Tray
+from lithoscope.drillcore.records.tray import KINDS, Break, JointShape, Marker, Row, Span, Tray
 
 SHAPE = JointShape(alpha_deg=60, apex_deg=30, roughness_px=(0.1, 0.2))
 ROW = Row(
@@ -84,9 +85,31 @@ def test_a_solid_stretch_joins_the_pieces_that_it_ends_in():
 
 
 def test_a_depth_goes_to_the_block_that_was_clicked_or_to_a_new_mark():
-    row = span_edits.tie_depth(span_edits.tie_depth(ROW, 0.91, 0), 0.1, 12.5)
+    row = marker_edits.tie_depth(marker_edits.tie_depth(ROW, 0.91, 0), 0.1, 12.5)
     assert [(m.at, m.kind, m.depth_m) for m in row.markers] == [(0.1, "mark", 12.5), (0.95, "run", 0)]
-    assert span_edits.tie_depth(span_edits.tie_depth(row, 0.99, None), 0.105, None) == ROW
+    assert marker_edits.tie_depth(marker_edits.tie_depth(row, 0.99, None), 0.105, None) == ROW
+
+
+def test_a_false_marker_goes_and_a_false_run_block_becomes_a_spacer():
+    row = replace(ROW, markers=(Marker(0.2, box_px=(190, 60, 210, 90)),))
+    row = marker_edits.delete_marker(marker_edits.delete_marker(row, 0.2), 0.92)
+    assert (row.markers, row.spans) == ((Marker(0.95, "spacer"),), ROW.spans)
+    for at, message in ((0.2, "no marker"), (0.95, "make it solid")):
+        with pytest.raises(ValueError, match=message):
+            marker_edits.delete_marker(row, at)
+
+
+@pytest.mark.parametrize(
+    ("through", "alpha_deg", "apex_deg"),
+    [((0.276, 0.3, 0.324), 45, 90), ((0.324, 0.3, 0.276), 45, -90), ((0.188, 0.2, 0.188), 45, 0)],
+)
+def test_a_drawn_trace_is_a_plane_through_its_three_points(through, alpha_deg, apex_deg):
+    row = set_trace(ROW, 0, through)
+    (drawn,) = row.breaks
+    assert (drawn.at, drawn.shape.alpha_deg) == pytest.approx((through[1], alpha_deg))
+    assert drawn.shape.apex_deg == pytest.approx(apex_deg, abs=1e-6)
+    assert (drawn.trace[0][1], drawn.trace[-1][1]) == (70, 130)
+    assert row.spans[1].start == pytest.approx(through[1] + 0.002)
 
 
 @pytest.mark.parametrize(("y", "index"), [(20, 0), (200, 1), (500, 2)])
@@ -124,7 +147,7 @@ def test_a_reversed_row_keeps_its_breaks_on_the_same_pixels():
 
 
 positions = st.floats(-0.1, 1.1) | st.sampled_from([0, 0.298, 0.3, 0.302, 0.5, 0.6, 0.9, 1])
-steps = st.tuples(st.integers(0, 5), positions, positions, st.sampled_from(KINDS), st.integers(0, 50))
+steps = st.tuples(st.integers(0, 6), positions, positions, st.sampled_from(KINDS), st.integers(0, 50))
 
 
 @settings(deadline=None, max_examples=150, database=None)
@@ -144,6 +167,8 @@ def test_any_run_of_edits_leaves_a_valid_row(run):
                 row = span_edits.set_kind(row, min(a, b), max(a, b), kind)
             elif choice == 4:
                 row = row_edits.reverse_row(tray, 0).rows[0]
+            elif choice == 6 and row.breaks:
+                row = set_trace(row, index % len(row.breaks), (a, b, a))
             elif choice == 5:
                 drawn = row_edits.drawn_row(tray, (1000 * a, 100), (1000 * b, 100), 60)
                 read = replace(drawn, spans=ROW.spans, breaks=ROW.breaks)

@@ -1,47 +1,25 @@
-"""The page in Chromium, driven with the mouse and the keys against the real command."""
+"""The page in a browser, driven with the mouse and the keys against the real command."""
 
 import subprocess
 
 import pytest
+from review.driving import (
+    drag,
+    expect,
+    expect_record,
+    expect_rqd,
+    on_grip,
+    on_row,
+    open_tray,
+    press_at,
+    submit,
+)
 from review.known_jobs import BARE, COMMAND, FIRST, eventually, known_log, table
 
 from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.files import sha256_of
 from lithoscope.jobs.log import log_core
-from lithoscope.review.pictures import STRIP
 from lithoscope.thinsection.labels import read_labelled
-
-expect = pytest.importorskip("playwright.sync_api").expect
-
-
-def open_tray(new_tab, address, name=FIRST):
-    page = new_tab(address)
-    page.locator(".card", has_text=name).click()
-    page.wait_for_selector(".stage")
-    return page
-
-
-def on_row(page, row, at):
-    """The screen point at a position along one of the known rows."""
-    box = page.locator(".strip img").nth(row).bounding_box()
-    margin = STRIP.margin * box["height"] / STRIP.height
-    return box["x"] + margin + at * (box["width"] - 2 * margin), box["y"] + box["height"] / 2
-
-
-def drag(page, start, end):
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*end, steps=3)
-    page.mouse.up()
-
-
-def press_at(page, key, row, at):
-    page.mouse.move(*on_row(page, row, at))
-    page.keyboard.press(key)
-
-
-def expect_rqd(page, rqd):
-    expect(page.locator("[data-index=rqd]").first).to_have_text(rqd)
 
 
 def test_a_break_lowers_rqd_a_mechanical_one_does_not_and_both_outlast_the_server(log, serve, new_tab):
@@ -77,62 +55,98 @@ def test_a_break_lowers_rqd_a_mechanical_one_does_not_and_both_outlast_the_serve
 
 def test_each_tool_works_with_one_click_drag_or_key(log, serve, new_tab):
     page = open_tray(new_tab, serve(log)[1])
-    page.get_by_label("confirm as mechanical").click()  # joins 60 mm to 440
+    press_at(page, "m", 1, 0.46)  # joins 60 mm to 440
     expect_rqd(page, "87.5")
-    page.get_by_label("Count this possible break").click()  # cuts off 80 mm
+    page.mouse.click(*on_row(page, 1, 0.82))  # the possible break cuts off 80 mm
     expect_rqd(page, "83.5")
     page.mouse.click(*on_row(page, 1, 0.82), button="right")
     expect_rqd(page, "87.5")
-    x, y = on_row(page, 0, 0.18)
-    page.mouse.click(x, y + 22)  # on the inclined trace, 30 mm from where it crosses the centre line
-    expect(page.locator(".history li").first).to_contain_text("Row 1: made a break mechanical")
+    page.mouse.click(*on_row(page, 0, 0.18, 0.37))  # on the inclined trace, far from the centre line
+    expect_record(page, "Made a break in row 1 mechanical")
     page.keyboard.press("b")
-    drag(page, on_row(page, 0, 0.15), on_row(page, 0, 0.05))
+    press_at(page, "l", 0, 0.16)
+    drag(page, on_grip(page, 0, 0.15), on_grip(page, 0, 0.05))
+    expect_rqd(page, "85.0")
+    assert float(page.locator(".chip.loss").get_attribute("data-at")) == pytest.approx(0.05, abs=0.002)
+    page.locator(".chip.loss").click(button="right")
+    expect(page.locator(".chip.loss text")).to_have_text("0.05 m lost?")
+    press_at(page, "l", 0, 0.55)  # in the rubble
+    page.get_by_label("Give this core loss a length").click()
+    submit(page, {"Length, m": "2cm"})
+    expect_record(page, "Made a core loss 0.02 m")
+    assert float(page.locator(".chip.loss").first.get_attribute("data-at")) == pytest.approx(0.55, abs=0.002)
+
+    drag(page, on_row(page, 0, 0.6), on_row(page, 0, 0.65))  # from a piece's end, and yet a stretch
+    page.keyboard.press("k")
+    expect(page.locator(".piece.block")).to_have_count(2)
+    expect_rqd(page, "82.5")
+    page.keyboard.press("Control+z")
     expect_rqd(page, "85.0")
     drag(page, on_row(page, 0, 0.65), on_row(page, 0, 0.948))  # snaps to the end of the piece
     page.keyboard.press("r")
     expect_rqd(page, "67.5")
-    page.keyboard.press("Control+z")
+    page.get_by_label("Undo").click()
     expect_rqd(page, "85.0")
     page.get_by_label("Redo").click()
     expect_rqd(page, "67.5")
     page.get_by_role("button", name="Solid").click()
     page.mouse.click(*on_row(page, 0, 0.7))
     expect_rqd(page, "82.5")
-    press_at(page, "l", 0, 0.05)
-    expect(page.locator(".chip.loss")).to_have_count(1)
+
     press_at(page, "d", 0, 0.975)
-    page.get_by_label("Depth, m").fill("11,0")
-    page.keyboard.press("Enter")
-    expect(page.locator(".piece.block title")).to_have_text("11.00 m")
+    submit(page, {"Depth, m": "11,0"})
+    expect_record(page, "tied the core to 11 m")
+    press_at(page, "k", 0, 0.975)
+    expect_record(page, "marked a stretch as block")
+    expect(page.locator(".chip.block text")).to_have_text("11.00 m")
     page.get_by_label("Row 2 actions").click()
     page.get_by_role("button", name="Move up").click()
-    expect(page.locator(".history li").first).to_contain_text("Made row 2 row 1")
+    expect_record(page, "Made row 2 row 1")
 
 
-def test_zoom_and_hidden_overlays(log, serve, new_tab):
+def test_one_key_steps_through_the_doubts_and_the_arrows_pan(log, serve, new_tab):
     page = open_tray(new_tab, serve(log)[1])
-    before = on_row(page, 0, 0.7)
+    expect(page.locator("button.doubts")).to_contain_text("2 doubts")
+    expect(page.locator(".chip.doubt")).to_have_count(2)
+    page.keyboard.press("Space")
+    expect(page.locator(".hint")).to_contain_text("Doubt 1 of 2Did the logger mark this break")
+    expect(page.locator(".strip .overlay").last).to_be_hidden()
+    assert page.locator(".strip img").first.bounding_box()["width"] > 3000
+    assert on_row(page, 1, 0.46)[0] == pytest.approx(
+        page.locator(".stage").bounding_box()["width"] / 2, abs=3
+    )
+    page.keyboard.press("m")
+    expect(page.locator(".hint")).to_contain_text("Is this a break? It is not counted.")
+    page.keyboard.press("n")
+    expect_rqd(page, "83.5")
+    expect(page.locator(".strip .overlay").last).to_be_visible()
+    expect(page.locator(".chip.doubt, button.doubts")).to_have_count(0)
+
+    before = on_row(page, 0, 0.7)[0]
     press_at(page, "z", 0, 0.7)
     assert page.locator(".strip img").first.bounding_box()["width"] > 2000
-    assert on_row(page, 0, 0.7)[0] == pytest.approx(before[0], abs=2)
+    assert on_row(page, 0, 0.7)[0] == pytest.approx(before, abs=2)
+    page.keyboard.press("ArrowLeft")
+    assert on_row(page, 0, 0.7)[0] > before + 300
     page.keyboard.press("h")
     expect(page.locator(".strip .overlay").first).to_be_hidden()
+    expect(page.locator("h1")).to_contain_text("10.00–12.00")
 
 
-def test_depths_are_fixed_in_the_logs_unit_and_a_name_stays_text(tmp_path, serve, new_tab):
+def test_a_job_in_feet_is_edited_and_recorded_in_feet_and_a_name_stays_text(tmp_path, serve, new_tab):
     out = known_log(tmp_path, row_length="0.3048m", units="ft")
     page = open_tray(new_tab, serve(out)[1])
     page.get_by_role("button", name="Fix depths").click()
-    page.get_by_label("Hole").fill("<b>BH/2</b>")
-    page.get_by_label("To, ft").fill("9")
-    page.keyboard.press("Enter")
+    submit(page, {"Hole": "<b>BH/2</b>", "To, ft": "9"})
     expect(page.locator("dialog")).to_contain_text("the smaller first")
-    page.get_by_label("To, ft").fill("12.5")
-    page.keyboard.press("Enter")
+    submit(page, {"To, ft": "12.5"})
     expect(page.locator("h1")).to_have_text("<b>BH/2</b> › 10.00–12.50 ft")
+    expect_record(page, "Set the depths to <b>BH/2</b>, 10-12.5 ft")
     (stored,) = read_corrections(out).values()
     assert (stored.depths.from_m, stored.depths.to_m) == pytest.approx((3.048, 3.81))
+    press_at(page, "d", 0, 0.975)
+    submit(page, {"Depth, ft": "11.25"})
+    expect_record(page, "tied the core to 11.25 ft")
     page.locator("h1 a").click()
     expect(page.locator(".card")).to_have_count(1)
 
@@ -145,11 +159,29 @@ def test_a_stale_tab_and_a_lost_server_are_shown(log, serve, new_tab):
     press_at(stale, "u", 1, 0.2)
     expect(stale.get_by_role("alert")).to_contain_text("Not saved. This tray was changed in another tab")
     expect_rqd(stale, "77.0")
+
+    stale.keyboard.press("a")
+    expect(stale.locator("h1")).not_to_contain_text("10.00–12.00")
+    stale.go_back()
+    expect(stale.locator(".done")).to_be_visible()
+    page.reload()
+    page.locator(".done").click()
+    expect_record(page, "Took back the acceptance")
+    stale.keyboard.press("a")
+    expect(stale.get_by_role("button", name="Accept tray")).to_be_visible()
+    expect(stale.locator("h1")).to_contain_text("10.00–12.00")
+
+    stale.get_by_role("button", name="Fix depths").click()
+    press_at(page, "u", 1, 0.2)
+    expect_rqd(page, "57.0")
+    submit(stale, {"To, m": "12.1"})
+    expect(stale.locator("dialog")).to_contain_text("changed in another tab")
+    expect(stale.get_by_label("To, m")).to_have_value("12.1")
     server.kill()
     server.wait()
-    page.keyboard.press("m")
+    page.keyboard.press("u")
     expect(page.get_by_role("alert")).to_contain_text("Not saved. The server does not answer")
-    expect_rqd(page, "77.0")
+    expect_rqd(page, "57.0")
 
 
 def test_a_row_drawn_where_the_model_found_none_is_read_and_can_be_moved(
@@ -166,7 +198,17 @@ def test_a_row_drawn_where_the_model_found_none_is_read_and_can_be_moved(
     drag(page, start, short)
     expect(page.locator(".channel")).to_have_count(1)
     drag(page, short, end)
-    expect(page.locator(".history li").first).to_contain_text("Moved row 1")
+    expect_record(page, "Moved row 1")
+    middle = (start[0] + end[0]) / 2 + 40, (start[1] + end[1]) / 2
+    drag(page, middle, (middle[0], middle[1] + 1.2 * scale * row.diameter_px))
+    expect(page.get_by_role("alert")).to_contain_text("its corrections were dropped")
+    page.get_by_role("alert").get_by_role("button", name="Undo").click()
+    expect_record(page, "Undid")
+    page.keyboard.press("p")
+    small = page.locator(".channel .outline").bounding_box()
+    x, y = small["x"] + small["width"] / 3, small["y"] + small["height"] / 2
+    drag(page, (x, y), (x, y + 19))  # a slip on the small photo only enlarges it
+    expect(page.locator(".stage.large")).to_be_visible()
     (drawn,) = read_corrections(out)[sha256_of(photo)].tray.rows
     assert (*drawn.start, *drawn.end) == pytest.approx((*row.start, *row.end), abs=3)
     assert any(span.kind == "solid" for span in drawn.spans)

@@ -51,7 +51,7 @@ class Tab:
         (BREAK, 77),
         (BREAK | {"origin": "mechanical"}, 84.5),
         ({"type": "DeleteBreak", "row": 1, "index": 0}, 87.5),
-        ({"type": "SetOrigin", "row": 1, "index": 2, "origin": "mechanical"}, 87.5),
+        ({"type": "SetOrigin", "tops": [[1, 2]], "origin": "mechanical"}, 87.5),
         ({"type": "MoveEdge", "row": 0, "index": 1, "to": 0.05}, 82),
         ({"type": "SetKind", "row": 0, "start": 0.5, "end": 0.6, "kind": "solid"}, 89.5),
         ({"type": "SetSound", "row": 0, "start": 0.2, "end": 0.3, "sound": False}, 67),

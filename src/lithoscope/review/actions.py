@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 
 from lithoscope.drillcore.records.correction import Depths
-from lithoscope.drillcore.records.tray import Kind, Origin, Point
+from lithoscope.drillcore.records.tray import Description, Kind, Origin, Point
 
 Index = Annotated[int, msgspec.Meta(ge=0)]
 Position = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -28,11 +28,31 @@ class DeleteBreak(_OnRow):
     index: Index
 
 
-class SetOrigin(_OnRow):
-    """Of the contact at the top of the span numbered `index`."""
+class _OnContacts(_Action):
+    """Each of `tops` is the row and the span below a contact; None stands for the next tray's first piece."""
+
+    tops: Annotated[list[tuple[Index, Index] | None], msgspec.Meta(min_length=1)]
+
+
+class SetOrigin(_OnContacts):
+    origin: Origin
+
+
+class Describe(_OnContacts):
+    description: Description | None
+
+
+class JoinByChance(_Action):
+    """Make mechanical each contact that nothing else decides, if its chance is at least `least`."""
+
+    least: Position | None
+
+
+class SetTrace(_OnRow):
+    """Of a break: where it crosses the core's upper side, its axis and its lower side."""
 
     index: Index
-    origin: Origin
+    through: tuple[Position, Position, Position]
 
 
 class DismissDoubt(_OnRow):
@@ -59,6 +79,10 @@ class SetSound(_OnRow):
 class TieDepth(_OnRow):
     at: Position
     depth_m: float | None
+
+
+class DeleteMarker(_OnRow):
+    at: Position
 
 
 class AddRow(_Action):
@@ -106,6 +130,14 @@ class SetDepths(_Action):
     depths: Depths | None
 
 
+class SetScale(_Action):
+    """For the whole log, from two points of this photo."""
+
+    start: Point
+    end: Point
+    length_m: Annotated[float, msgspec.Meta(gt=0)]
+
+
 class Accept(_Action):
     accepted: bool
 
@@ -118,8 +150,12 @@ class Redo(_Action):
     """Make the last edit that was taken back again."""
 
 
-SpanAction = AddBreak | DeleteBreak | SetOrigin | DismissDoubt | MoveEdge | SetKind | SetSound | TieDepth
+SpanAction = (
+    AddBreak | DeleteBreak | DismissDoubt | MoveEdge | SetTrace | SetKind | SetSound | TieDepth | DeleteMarker
+)
 RowAction = AddRow | MoveRow | ReorderRow | ReverseRow | ReadRow | DeleteRow
-DepthAction = AddLoss | SetLossLength | DeleteLoss | SetDepths
-Correcting = SpanAction | RowAction | DepthAction | Accept
+LossAction = AddLoss | SetLossLength | DeleteLoss
+ContactAction = SetOrigin | Describe
+OwnAction = SpanAction | RowAction | LossAction | JoinByChance | SetDepths | SetScale | Accept
+Correcting = OwnAction | ContactAction
 TrayAction = Correcting | Undo | Redo

@@ -13,6 +13,7 @@ from lithoscope.errors import LithoscopeError, UsageError
 from lithoscope.files import as_text
 from lithoscope.jobs.log_store import JOB
 from lithoscope.reports.core import palette
+from lithoscope.reports.core.report import PAGES, REPORT
 from lithoscope.reports.page import stylesheet
 from lithoscope.review.guard import OwnPageOnly
 from lithoscope.review.results import ResultWriter
@@ -23,7 +24,9 @@ from lithoscope.review.trays import TrayReview
 
 STATIC = Path(__file__).parent / "static"
 # The report carries its own style and pictures, and has no business with this server.
-REPORT_POLICY = "sandbox allow-scripts allow-modals; default-src data: 'unsafe-inline'"
+REPORT_POLICY = (
+    "sandbox allow-scripts allow-modals; default-src data: 'unsafe-inline'; frame-ancestors 'none'"
+)
 STATUSES: dict[type, int] = {NotInJob: 404, Conflict: 409}
 
 mimetypes.add_type("text/javascript", ".js")  # some Windows registries call it plain text
@@ -39,6 +42,9 @@ def review_app(out: Path, port: int, who: str, say: Callable[[str], None] = prin
         with writer:
             yield
 
+    def report_page(name: str) -> Response:
+        return own_file(out, out / name, {"Content-Security-Policy": REPORT_POLICY})
+
     app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.add_middleware(OwnPageOnly, port=port)
     app.add_exception_handler(LithoscopeError, _refusal)
@@ -47,9 +53,8 @@ def review_app(out: Path, port: int, who: str, say: Callable[[str], None] = prin
     app.mount("/static", StaticFiles(directory=STATIC))
     app.get("/")(lambda: FileResponse(STATIC / "index.html"))
     app.get("/style.css")(lambda: Response(stylesheet() + _colours(), media_type="text/css"))
-    app.get("/report.html")(
-        lambda: own_file(out, out / "report.html", {"Content-Security-Policy": REPORT_POLICY})
-    )
+    app.get(f"/{REPORT}")(lambda: report_page(REPORT))
+    app.get(f"/{PAGES}/{{number:int}}.html")(lambda number: report_page(f"{PAGES}/{number}.html"))
     app.get("/api/job")(lambda: as_json(about() | {"folder": as_text(out.name), "who": who}))
     app.get("/api/results")(lambda: as_json(writer.progress))
     return app

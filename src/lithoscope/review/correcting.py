@@ -1,101 +1,109 @@
-"""Carrying out an action on a tray. Each step also gives a line for the correction's record."""
+"""Carrying out an action on a tray. Each gives the new corrections, and a line for their record."""
 
+import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
 
-from lithoscope.drillcore.corrections import row_edits, span_edits
-from lithoscope.drillcore.records.correction import CoreLoss, Correction
-from lithoscope.drillcore.records.tray import Row, Tray
+from lithoscope.drillcore.indices.acceptance import figures_of
+from lithoscope.drillcore.measuring.scale import row_scales
+from lithoscope.drillcore.records.correction import Correction, Depths, Scale, place_in
+from lithoscope.drillcore.records.log import CoreLog
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.tray import Row
 from lithoscope.review import actions
-
-RowReader = Callable[[Row], Row]
-
-
-def corrected(
-    old: Correction, tray: Tray, action: actions.Correcting, who: str, read: RowReader
-) -> tuple[Correction, str]:
-    """`tray` is as the user sees it. Any change ends an acceptance, which vouched for something else."""
-    if isinstance(action, actions.Accept) and action.accepted:
-        return replace(old, tray=tray, accepted_by=who), "Accepted the tray"
-    old = replace(old, accepted_by=None)
-    if isinstance(action, actions.Accept):
-        return old, "Took back the acceptance"
-    if isinstance(action, actions.DepthAction):
-        return _on_depths(old, tray, action)
-    if isinstance(action, actions.SpanAction):
-        row, what = _on_spans(tray.rows[action.row], action)
-        return replace(
-            old, tray=row_edits.replace_row(tray, action.row, row)
-        ), f"Row {action.row + 1}: {what}"
-    new_tray, what = _on_rows(tray, action, read)
-    losses = old.losses
-    if isinstance(action, actions.DeleteRow):  # or its losses would jump to the nearest row that is left
-        losses = tuple(loss for loss in losses if loss.place_in(tray)[0] != action.row)
-    return replace(old, tray=new_tray, losses=losses), what
+from lithoscope.review.contacts import next_down, pinned, with_said
+from lithoscope.review.correcting_rows import on_losses, on_rows, on_spans
+from lithoscope.review.standing import Standing
 
 
-def _on_spans(row: Row, action: actions.SpanAction) -> tuple[Row, str]:
-    match action:
-        case actions.AddBreak(at=at, origin=origin):
-            return span_edits.add_break(row, at, origin), f"added a {origin} break"
-        case actions.DeleteBreak(index=index):
-            return span_edits.delete_break(row, index), "deleted a break"
-        case actions.SetOrigin(index=index, origin=origin):
-            return span_edits.set_origin(row, [index], origin), f"made a contact {origin}"
-        case actions.DismissDoubt(index=index):
-            return span_edits.dismiss_doubt(row, index), "dismissed a possible break"
-        case actions.MoveEdge(index=index, to=to):
-            return span_edits.move_edge(row, index, to), "moved the end of a piece"
-        case actions.SetKind(start=start, end=end, kind=kind):
-            return span_edits.set_kind(row, start, end, kind), f"marked a stretch as {kind}"
-        case actions.SetSound(start=start, end=end, sound=sound):
-            return span_edits.set_sound(row, start, end, sound), f"marked core {'' if sound else 'un'}sound"
-        case actions.TieDepth(at=at, depth_m=depth_m):
-            what = "took a depth off the core" if depth_m is None else f"tied the core to {depth_m:.3f} m"
-            return span_edits.tie_depth(row, at, depth_m), what
+@dataclass
+class Corrector:
+    """`read` has the model read a row. `warnings` gathers what an action did that may not have been meant."""
+
+    now: Standing
+    name: str
+    who: str
+    read: Callable[[Row], Row]
+    warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def log(self) -> CoreLog:
+        return self.now.around(self.name)
+
+    @cached_property
+    def photo(self) -> Photo:
+        return next(photo for photo in self.log.photos if photo.name == self.name)
+
+    def carry_out(self, action: actions.Correcting) -> tuple[tuple[Correction, ...], str]:
+        """Any change ends an acceptance, which vouched for something else."""
+        old = replace(_correction_of(self.photo), accepted_by=None, accepted_figures=None)
+        if isinstance(action, actions.ContactAction):
+            return self._on_contacts(old, action)
+        new, what = self._on_tray(old, action)
+        return (new,), what
+
+    def _on_tray(self, old: Correction, action: actions.OwnAction) -> tuple[Correction, str]:
+        # An edit is of particular pieces, so they are kept with it.
+        tray, show = self.photo.tray, self.now.options.show
+        match action:
+            case actions.Accept(accepted=True):
+                figures, tray = figures_of(self.log.intervals, self.name), pinned(self.log, self.photo)
+                accepted = replace(old, tray=tray, accepted_by=self.who, accepted_figures=figures)
+                return replace(accepted, mechanical_from=None), "Accepted the tray"
+            case actions.Accept():
+                return old, "Took back the acceptance"
+            case actions.SetDepths(depths=depths):
+                return replace(old, depths=depths), self._on_depths(depths)
+            case actions.SetScale():
+                scale = self._scale(action)
+                return replace(old, scale=scale), f"Set the scale: rows are {show(scale.row_length_m)} long"
+            case actions.JoinByChance(least=least):
+                what = f"Made breaks mechanical from a chance of {least or 0:.0%}"
+                return replace(old, mechanical_from=least), "Turned the slider off" if least is None else what
+        if isinstance(action, actions.SpanAction):
+            return on_spans(old, tray, action, show)
+        if isinstance(action, actions.LossAction):
+            return on_losses(old, tray, action, show)
+        return on_rows(old, tray, action, self.read, self.warnings.append)
+
+    def _on_contacts(
+        self, old: Correction, action: actions.ContactAction
+    ) -> tuple[tuple[Correction, ...], str]:
+        if isinstance(action, actions.SetOrigin):
+            said, what = {"origin": action.origin}, f"Made {_named(action.tops)} {action.origin}"
+        else:
+            said, what = {"description": action.description}, f"Described {_named(action.tops)}"
+        new = [replace(old, tray=with_said(self.photo.tray, filter(None, action.tops), **said))]
+        if None in action.tops:
+            lower, top = next_down(self.log, self.photo)
+            new.append(replace(_correction_of(lower), tray=with_said(lower.tray, [top], **said)))
+        return tuple(new), what
+
+    def _on_depths(self, depths: Depths | None) -> str:
+        if depths is None:
+            return "Restored the photo's own hole and depths"
+        if depths.from_m is None or depths.to_m is None:
+            return f"Set the hole to {depths.hole}"
+        return f"Set the depths to {depths.hole}, {self.now.options.show(depths.from_m, depths.to_m)}"
+
+    def _scale(self, action: actions.SetScale) -> Scale:
+        """The length of a channel, if the row nearest to the two points is at their scale."""
+        tray, length_px = self.photo.tray, math.dist(action.start, action.end)
+        if not (tray.rows and length_px):
+            raise ValueError("The scale needs a photo with a row of core, and two different points")
+        scales = row_scales(tray, replace(self.now.options, row_length_m=1, diameter_mm=None))
+        nearest, _ = place_in(tray, action.start)
+        row_length_m = round(1000 * action.length_m / length_px / scales[nearest], 4)
+        return Scale(row_length_m, datetime.now(UTC).isoformat(timespec="microseconds"))
 
 
-def _on_rows(tray: Tray, action: actions.RowAction, read: RowReader) -> tuple[Tray, str]:
-    match action:
-        case actions.AddRow(start=start, end=end, diameter_px=diameter_px):
-            row = read(row_edits.drawn_row(tray, start, end, diameter_px))
-            return row_edits.add_row(tray, row), "Added a row"
-        case actions.MoveRow(row=index, start=start, end=end, diameter_px=diameter_px):
-            row = read(row_edits.drawn_row(tray, start, end, diameter_px))
-            return row_edits.move_row(tray, index, row), f"Moved row {index + 1}"
-        case actions.ReorderRow(row=index, to=to):
-            return row_edits.reorder_row(tray, index, to), f"Made row {index + 1} row {to + 1}"
-        case actions.ReverseRow(row=index):
-            return row_edits.reverse_row(tray, index), f"Reversed row {index + 1}"
-        case actions.ReadRow(row=index):
-            return row_edits.replace_row(tray, index, read(tray.rows[index])), f"Read row {index + 1} again"
-        case actions.DeleteRow(row=index):
-            return row_edits.delete_row(tray, index), f"Deleted row {index + 1}"
+def _correction_of(photo: Photo) -> Correction:
+    return photo.correction or Correction(digest=photo.digest, photo=photo.name)
 
 
-def _on_depths(old: Correction, tray: Tray, action: actions.DepthAction) -> tuple[Correction, str]:
-    losses = list(old.losses)
-    match action:
-        case actions.SetDepths(depths=depths):
-            what = (
-                f"Set the depths to {depths.hole}, {depths.from_m:.3f}–{depths.to_m:.3f} m"
-                if depths
-                else None
-            )
-            return replace(old, depths=depths), what or "Restored the photo's own depths"
-        case actions.AddLoss(row=index, at=at):
-            row = tray.rows[index]
-            losses.append(CoreLoss(row.point_at(span_edits.between_spans(row, at))))
-            what = f"Row {index + 1}: placed core loss"
-        case actions.SetLossLength(index=index, length_m=length_m):
-            losses[index] = replace(losses[index], length_m=length_m)
-            what = (
-                "Left a core loss to fill its run"
-                if length_m is None
-                else f"Made a core loss {length_m:.3f} m"
-            )
-        case actions.DeleteLoss(index=index):
-            del losses[index]
-            what = "Deleted a core loss"
-    # A loss lies between particular pieces, so they are kept with it.
-    return replace(old, tray=tray, losses=tuple(losses)), what
+def _named(tops: list[tuple[int, int] | None]) -> str:
+    if len(tops) > 1:
+        return f"{len(tops)} breaks"
+    return f"a break in row {tops[0][0] + 1}" if tops[0] else "the break between two trays"

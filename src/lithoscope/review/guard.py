@@ -33,8 +33,9 @@ class OwnPageOnly:
             return True
         headers = Headers(scope=scope)
         own_origin = f"http://{headers.get('host')}"
-        # A link from anywhere, such as a notebook, may open the page. It may not reach what is behind it.
-        own_site = headers.get("sec-fetch-site", "none") in ("same-origin", "none") or scope["path"] == "/"
+        # A link in a notebook, or in the sandboxed report, may open a page. It may not reach what is behind.
+        opens_page = headers.get("sec-fetch-dest") == "document" and scope["path"].endswith(("/", ".html"))
+        own_site = headers.get("sec-fetch-site", "none") in ("same-origin", "none") or opens_page
         return (
             headers.get("host") in self.hosts and headers.get("origin", own_origin) == own_origin and own_site
         )

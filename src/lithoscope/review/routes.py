@@ -51,21 +51,21 @@ def tray_routes(review: TrayReview) -> APIRouter:
         with turn:
             return as_json(review.hole(name))
 
-    @router.get("/api/trays/{digest}")
-    def tray(digest: str) -> Response:
+    @router.get("/api/trays/{tray_id}")
+    def tray(tray_id: str) -> Response:
         with turn:
-            return as_json(review.view(digest))
+            return as_json(review.view(tray_id))
 
-    @router.post("/api/trays/{digest}")
-    def edit(digest: str, body: Body) -> Response:
+    @router.post("/api/trays/{tray_id}")
+    def edit(tray_id: str, body: Body) -> Response:
         with turn:
-            return as_json(review.edit(digest, msgspec.json.decode(body, type=Edit[TrayAction])))
+            return as_json(review.edit(tray_id, msgspec.json.decode(body, type=Edit[TrayAction])))
 
     @router.get("/images/{digest}/strip")
     def strip(
         digest: str, x0: float, y0: float, x1: float, y1: float, diameter_px: float, full: bool = False
     ) -> Response:
-        photo = review.photo(digest)
+        photo = review.as_read(digest)
         row = drawn_row(photo.tray, (x0, y0), (x1, y1), diameter_px)
         found = still_holds(photo.path, digest)
         return _as_jpeg(
@@ -74,7 +74,7 @@ def tray_routes(review: TrayReview) -> APIRouter:
 
     @router.get("/images/{digest}/{size}")
     def picture(digest: str, size: Size) -> Response:
-        photo = review.photo(digest)
+        photo = review.as_read(digest)
         if size == "thumbnail":
             return _as_jpeg(scaled_jpeg(photo.preview, SIDES_PX[size]))
         if size == "full" and still_holds(photo.path, digest):

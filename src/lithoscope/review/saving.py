@@ -28,11 +28,12 @@ class Conflict(LithoscopeError):
 
 @dataclass(frozen=True)
 class Edit(Generic[Action]):
-    """`stamp` is that of the view on which the user acted."""
+    """`stamp` is that of the view on which the user acted. The edits of one drag share a `gesture`."""
 
     stamp: str
     who: str
     action: Action
+    gesture: str | None = None
 
     @property
     def reviewer(self) -> str:

@@ -14,13 +14,16 @@ from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import Row
 from lithoscope.errors import InputError
 from lithoscope.inference.model import open_model
-from lithoscope.review.actions import Redo, TrayAction, Undo
-from lithoscope.review.correcting import corrected
+from lithoscope.review.actions import Accept, Redo, TrayAction, Undo
+from lithoscope.review.correcting import Corrector
+from lithoscope.review.harm import harm_of
+from lithoscope.review.hole_view import hole_view
 from lithoscope.review.open_log import OpenLog
 from lithoscope.review.pictures import still_holds
 from lithoscope.review.saving import Edit, sole_editor, stamp_of
-from lithoscope.review.undo import Trail
-from lithoscope.review.views import hole_view, tray_view
+from lithoscope.review.standing import Standing
+from lithoscope.review.tray_view import tray_view
+from lithoscope.review.undo import Step, Trail
 
 
 class TrayReview:
@@ -31,59 +34,76 @@ class TrayReview:
 
     @property
     def unit(self) -> str:
-        return self._log.job.options.units
+        return self._log.now.options.units
 
-    def photo(self, digest: str) -> Photo:
-        return self._log.photo(digest)
+    def as_read(self, tray_id: str) -> Photo:
+        return self._log.as_read(tray_id)
 
     def hole(self, name: str | None) -> dict[str, Any]:
-        self._log.refresh()
-        return hole_view(self._log.whole(), name)
+        return hole_view(self._log.refresh().whole, name, self._log.ids)
 
-    def view(self, digest: str) -> dict[str, Any]:
-        self._log.refresh()
-        log, name = self._log.around(digest), self.photo(digest).name
-        return tray_view(log, name, self._trail(digest)) | {"stamp": self._stamp(digest)}
+    def view(self, tray_id: str) -> dict[str, Any]:
+        now = self._log.refresh()
+        photo = self._photo(tray_id, now)
+        trail = self._trail(photo, now)
+        return tray_view(now, photo.name) | {
+            "id": tray_id,
+            "stamp": _stamp(photo, now),
+            "can_undo": bool(trail.past),
+            "can_redo": bool(trail.future),
+        }
 
-    def edit(self, digest: str, edit: Edit[TrayAction]) -> dict[str, Any]:
-        """Save an edit, or raise and change nothing."""
+    def edit(self, tray_id: str, edit: Edit[TrayAction]) -> dict[str, Any]:
+        """Save an edit, or raise and change nothing. The view's `warnings` say what else it did."""
         with sole_editor(self.out):
-            self._log.refresh()
-            edit.check_stamp(self._stamp(digest), "tray")
-            old = self._trail(digest).present
-            trail, what = self._step(digest, edit.action, edit.reviewer)
-            change = Change(edit.reviewer, datetime.now().astimezone().isoformat(timespec="seconds"), what)
-            new = replace(trail.present, revision=old.revision + 1, changes=(*old.changes, change))
-            corrections_in(self.out).put(digest, new)
-            self._trails[digest] = replace(trail, present=new)
-        return self.view(digest)
+            before = self._log.refresh()
+            photo = self._photo(tray_id, before)
+            edit.check_stamp(_stamp(photo, before), "tray")
+            corrector = Corrector(before, photo.name, edit.reviewer, partial(self._read, photo))
+            if edit.action != Accept(True) or not corrector.photo.reviewed_by:
+                self._save(corrector, self._trail(photo, before), edit)
+        view = self.view(tray_id)
+        return view | {"warnings": [*corrector.warnings, *harm_of(before, self._log.now, photo.name)]}
 
-    def _step(self, digest: str, action: TrayAction, who: str) -> tuple[Trail, str]:
-        trail, photo = self._trail(digest), self.photo(digest)
-        if isinstance(action, Undo | Redo):
-            return trail.undone() if isinstance(action, Undo) else trail.redone()
-        try:
-            new, what = corrected(trail.present, photo.tray, action, who, partial(self._read, photo))
-        except IndexError:
-            raise ValueError("The tray has no such row, piece or break") from None
-        figures = figures_of(self._log.around(digest).intervals, photo.name) if new.accepted else None
-        return trail.after(replace(new, accepted_figures=figures), what)
+    def _save(self, corrector: Corrector, old: Trail, edit: Edit[TrayAction]) -> None:
+        trail, step = _step(corrector, old, edit)
+        change = Change(edit.reviewer, datetime.now().astimezone().isoformat(timespec="seconds"), step.what)
+        for new in step.after:
+            last = corrector.now.corrections.get(new.digest, new)
+            changes = (*last.changes[: -1 if old.is_continued_by(edit.gesture) else None], change)
+            corrections_in(self.out).put(new.digest, replace(new, revision=len(changes), changes=changes))
+        self._trails[corrector.photo.digest] = trail
+
+    def _photo(self, tray_id: str, now: Standing) -> Photo:
+        """Of copies that show one box, the one that stands for them."""
+        photo = now.photos[self.as_read(tray_id).name]
+        twin = now.photos[photo.same_as or photo.name]
+        return twin if twin.digest == photo.digest else photo
+
+    def _trail(self, photo: Photo, now: Standing) -> Trail:
+        return self._trails.get(photo.digest, Trail()).within_reach(now.corrections)
 
     def _read(self, photo: Photo, row: Row) -> Row:
         if not still_holds(photo.path, photo.digest):
             raise InputError(
                 f"{photo.path} has moved or changed. Run `lithoscope log` on it where it is now."
             )
-        return read_row(photo.path, row, open_model(self._log.job.model, "trays"))
+        return read_row(photo.path, row, open_model(self._log.now.job.model, "trays"))
 
-    def _correction(self, digest: str) -> Correction:
-        photo = self.photo(digest)
-        return photo.correction or Correction(digest=digest, photo=photo.name)
 
-    def _stamp(self, digest: str) -> str:
-        return stamp_of(self._correction(digest), self.photo(digest).tray, self._log.job.options)
+def _step(corrector: Corrector, trail: Trail, edit: Edit[TrayAction]) -> tuple[Trail, Step]:
+    if isinstance(edit.action, Undo | Redo):
+        return trail.undone() if isinstance(edit.action, Undo) else trail.redone()
+    try:
+        after, what = corrector.carry_out(edit.action)
+    except IndexError:
+        raise ValueError("The tray has no such row, piece or break") from None
+    stored = corrector.now.corrections
+    before = tuple(stored.get(new.digest) or Correction(digest=new.digest, photo=new.photo) for new in after)
+    return trail.after(Step(what, before, after, edit.gesture))
 
-    def _trail(self, digest: str) -> Trail:
-        """Undo reaches back only over this server's own edits."""
-        trail, correction = self._trails.get(digest), self._correction(digest)
-        return trail if trail and trail.present == correction else Trail(correction)
+
+def _stamp(photo: Photo, now: Standing) -> str:
+    """Changes with anything that the reviewer sees, even by an edit next door."""
+    figures = figures_of(now.around(photo.name).intervals, photo.name)
+    return stamp_of(photo.correction, photo.tray, now.options, figures)

@@ -17,8 +17,10 @@ def correct(photo: Photo, correction: Correction | None, options: LogOptions) ->
     tray = (correction and correction.tray) or _as_read(photo.tray, options)
     place = photo.place
     if correction and (depths := correction.depths):
-        given = depths.hole.strip(), depths.from_m, depths.to_m
-        place = Place(*given, place.box, place.state, unit_named=True, source="review")
+        place = replace(place, hole=depths.hole.strip())
+        if depths.from_m is not None:
+            given = place.hole, depths.from_m, depths.to_m
+            place = Place(*given, place.box, place.state, unit_named=True, source="review")
     reviewer = correction.accepted_by if correction else None
     return replace(photo, tray=tray, place=place, correction=correction, reviewed_by=reviewer)
 

@@ -49,13 +49,19 @@ def add_row(tray: Tray, row: Row) -> Tray:
     return replace(tray, rows=(*tray.rows[:index], row, *tray.rows[index:]))
 
 
+def covers_same_core(old: Row, new: Row) -> bool:
+    start, end = max(0, new.position_of(old.start)), min(1, new.position_of(old.end))
+    return (
+        start < end and max(old.distance_px(new.point_at(at)) for at in (start, end)) <= old.diameter_px / 2
+    )
+
+
 def move_row(tray: Tray, index: int, read: Row) -> Tray:
     """Replace a row with one just read. Where both cover the same core, the old one's corrections stay."""
     old = tray.rows[index]
-    start, end = read.position_of(old.start), read.position_of(old.end)
-    shared = [read.point_at(at) for at in (max(0, start), min(1, end))]
-    if max(0, start) >= min(1, end) or max(map(old.distance_px, shared)) > old.diameter_px / 2:
+    if not covers_same_core(old, read):
         return replace_row(tray, index, read)
+    start, end = read.position_of(old.start), read.position_of(old.end)
 
     def carried(at: float) -> float:
         return start + at * (end - start)

@@ -1,10 +1,10 @@
 """Edits along one row. Each gives a new row, or raises `ValueError` in words meant for the user."""
 
-import math
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
-from lithoscope.drillcore.records.tray import Break, Kind, Marker, Origin, Row, Span
+from lithoscope.drillcore.records.tray import Break, Kind, Origin, Row, Span
 
 SHORTEST = 0.002  # of the row: 2 mm in a metre
 SAME_JOINT_DIAMETERS = 0.25
@@ -14,7 +14,7 @@ def add_break(row: Row, at: float, origin: Origin = "natural") -> Row:
     """Part a solid piece. A doubtful break close by is taken to be this one, and gives its trace."""
     if not any(_inside(span, at) for span in row.spans):
         raise ValueError("A break goes inside a solid piece")
-    doubt = next((doubt for doubt in row.doubts if _same_joint(row, doubt.at, at)), Break(at))
+    doubt = next((doubt for doubt in row.doubts if is_close(row, doubt.at, at)), Break(at))
     added = replace(doubt, at=at, confidence=1.0)
     row = replace(row, doubts=tuple(other for other in row.doubts if other != doubt))
     below, *rest = clipped(row.spans, at, 1)
@@ -27,12 +27,13 @@ def delete_break(row: Row, index: int) -> Row:
     return rebuilt(row, row.spans, row.breaks[:index] + row.breaks[index + 1 :])
 
 
-def set_origin(row: Row, indices: Collection[int], origin: Origin | None) -> Row:
-    """Of the contact at the top of each of these spans. None leaves it to the log again."""
-    if any(row.spans[index].kind != "solid" for index in indices):
+def set_contact(row: Row, index: int, **said: Any) -> Row:
+    """Set the `origin` or the `description` of the contact at a span's top. None leaves it to the log."""
+    if row.spans[index].kind != "solid":
         raise ValueError("A contact lies at the top of a solid piece")
-    spans = (replace(span, origin=origin) if i in indices else span for i, span in enumerate(row.spans))
-    return replace(row, spans=tuple(spans))
+    return replace(
+        row, spans=(*row.spans[:index], replace(row.spans[index], **said), *row.spans[index + 1 :])
+    )
 
 
 def dismiss_doubt(row: Row, index: int) -> Row:
@@ -49,8 +50,11 @@ def move_edge(row: Row, index: int, to: float) -> Row:
     shift = min(max(0, most), max(min(0, least), to - (upper + lower) / 2))
     breaks = list(row.breaks)
     if above and below and (parting := _between(above[-1], below[0], breaks)):
-        moved = parting if _same_joint(row, 0, shift) else Break(0)
-        breaks[breaks.index(parting)] = replace(moved, at=(upper + lower) / 2 + shift, confidence=1.0)
+        moved = parting if is_close(row, 0, shift) else Break(0)
+        dx, dy = (row.direction * shift * row.length_px).tolist()
+        trace = tuple((x + dx, y + dy) for x, y in moved.trace)
+        at = (upper + lower) / 2 + shift
+        breaks[breaks.index(parting)] = replace(moved, at=at, confidence=1.0, trace=trace)
     if above:
         above[-1] = replace(above[-1], end=upper + shift)
     if below:
@@ -80,26 +84,18 @@ def set_sound(row: Row, start: float, end: float, sound: bool) -> Row:
     return replace(row, spans=tuple(replace(s, sound=sound) if s in touched else s for s in row.spans))
 
 
-def tie_depth(row: Row, at: float, depth_m: float | None) -> Row:
-    """Give a depth to the marker or block at a position, or else to a new mark there. None takes it off."""
-    if depth_m is not None and not 0 <= depth_m < math.inf:
-        raise ValueError("A depth is 0 or more")
-    block = next((span for span in row.spans if span.kind == "block" and span.start <= at <= span.end), None)
-    near = (
-        m for m in row.markers if _same_joint(row, m.at, at) or (block and block.start <= m.at <= block.end)
-    )
-    fresh = Marker((block.start + block.end) / 2) if block else Marker(at, "mark")
-    marker = min(near, key=lambda marker: abs(marker.at - at), default=fresh)
-    markers = [other for other in row.markers if other != marker]
-    if depth_m is not None or marker.box_px:
-        markers.append(replace(marker, depth_m=depth_m))
-    return replace(row, markers=tuple(sorted(markers, key=lambda marker: marker.at)))
-
-
-def between_spans(row: Row, at: float) -> float:
-    """The position, or the nearer end of the span that it is in: core cannot be lost inside a piece."""
-    around = next((span for span in row.spans if span.start < at < span.end), None)
+def between_pieces(row: Row, at: float) -> float:
+    """The position, or the nearer end of the piece that it is in. Rubble parts anywhere."""
+    around = next((s for s in row.spans if s.kind in ("solid", "block") and s.start < at < s.end), None)
     return min(around.start, around.end, key=lambda end: abs(end - at)) if around else at
+
+
+def carried_edge(old: Row, new: Row, at: float) -> float:
+    """Where a place between two pieces lies after an edit: it goes with an edge that was moved."""
+    if len(old.spans) == len(new.spans):
+        ends = ([end for span in row.spans for end in (span.start, span.end)] for row in (old, new))
+        at = next((now for was, now in zip(*ends, strict=True) if abs(was - at) < 1e-6), at)
+    return between_pieces(new, at)
 
 
 def clipped(spans: Iterable[Span], start: float, end: float) -> list[Span]:
@@ -140,7 +136,8 @@ def _inside(span: Span, at: float) -> bool:
     return span.kind == "solid" and span.start + SHORTEST <= at <= span.end - SHORTEST
 
 
-def _same_joint(row: Row, at: float, other: float) -> bool:
+def is_close(row: Row, at: float, other: float) -> bool:
+    """Whether two positions mean the same joint or marker."""
     return abs(at - other) * row.length_px <= SAME_JOINT_DIAMETERS * row.diameter_px
 
 

@@ -91,7 +91,10 @@ def _contact(above: _Side, between: set[str], below: _Side, calibration: Calibra
     pieces_mm = max(1, (above.piece.length_mm + piece.length_mm) / 2)
     clues = clues_of(kind, shape, mm_per_px, pieces_mm, origin_from == "box", crossed > 0)
     chance = chance_of(clues, calibration)
-    if is_open(origin, origin_from) and not photo.accepted:
+    least = photo.correction.mechanical_from if photo.correction else None
+    if least is not None and (origin, origin_from) == ("natural", "default"):
+        origin, origin_from = ("mechanical", "review") if chance >= least else (origin, origin_from)
+    elif is_open(origin, origin_from) and not photo.accepted:
         origin, origin_from = _calibrated(origin, origin_from, chance, calibration)
     is_faint = kind == "break" and joint.confidence < SURE_BREAK
     doubtful = not photo.accepted and (crossed > 0 or is_faint or chance >= MAY_WELL)

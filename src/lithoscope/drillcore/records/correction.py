@@ -12,16 +12,18 @@ from lithoscope.drillcore.records.tray import Point, Row, Tray
 
 @dataclass(frozen=True)
 class Depths:
-    """A photo's hole and depths. They outrank its file name and the depths table."""
+    """A photo's hole, and its depths unless both are None. They outrank its name, board and table."""
 
     hole: str
-    from_m: float
-    to_m: float
+    from_m: float | None = None
+    to_m: float | None = None
 
     def __post_init__(self) -> None:
         if not self.hole.strip():
             raise ValueError("The hole needs a name")
-        if not 0 <= self.from_m < self.to_m < math.inf:
+        if self.from_m is None and self.to_m is None:
+            return
+        if self.from_m is None or self.to_m is None or not 0 <= self.from_m < self.to_m < math.inf:
             raise ValueError("Depths start at 0 or more, and the base is below the top")
 
 
@@ -37,9 +39,13 @@ class CoreLoss:
             raise ValueError("Core loss is longer than 0")
 
     def place_in(self, tray: Tray) -> tuple[int, float]:
-        """The index of the nearest row, and the position along it. The tray must have a row."""
-        places = [(i, min(1.0, max(0.0, row.position_of(self.at_px)))) for i, row in enumerate(tray.rows)]
-        return min(places, key=lambda place: math.dist(self.at_px, tray.rows[place[0]].point_at(place[1])))
+        return place_in(tray, self.at_px)
+
+
+def place_in(tray: Tray, point: Point) -> tuple[int, float]:
+    """The index of the nearest row, and the position along it. The tray must have a row."""
+    places = [(i, min(1.0, max(0.0, row.position_of(point)))) for i, row in enumerate(tray.rows)]
+    return min(places, key=lambda place: math.dist(point, tray.rows[place[0]].point_at(place[1])))
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,7 @@ class Correction:
     """`tray` replaces the model's reading whole, in reading order; None leaves the reading to the model.
 
     An accepted tray is always stored. `photo` is the name that the photo had, for people reading the file.
+    A contact that nothing else decides is mechanical if its chance reaches `mechanical_from`, where given.
     """
 
     digest: str
@@ -86,6 +93,7 @@ class Correction:
     accepted_figures: tuple[Figures, ...] | None = None
     depths: Depths | None = None
     scale: Scale | None = None
+    mechanical_from: float | None = None
     losses: tuple[CoreLoss, ...] = ()
     changes: tuple[Change, ...] = ()
     tray: Tray | None = None

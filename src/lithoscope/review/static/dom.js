@@ -40,18 +40,19 @@ export function follow(press, { move, end, cancel }) {
   on("pointercancel", () => (over.abort(), cancel()));
 }
 
-/** Run `keys[name]`, where a name is like "b", "arrowleft" or "ctrl+shift+z", unless the user is typing. */
+/** Run `keys[name]`, where a name is like "b", "arrowleft", "shift+space" or "ctrl+shift+z", unless the user is typing. */
 export function onKeys(keys, signal) {
   const handle = (event) => {
     if (event.altKey || event.target.closest("input, select, dialog")) return;
     // On a keyboard without Latin letters, a key's place stands for its letter.
     const key = /^[^\0-\x7f]$/.test(event.key) ? event.code.replace("Key", "") : event.key;
     const held = event.ctrlKey || event.metaKey ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "";
-    const action = keys[held + key.toLowerCase()];
+    const name = event.code === "Space" ? "space" : key.toLowerCase();
+    const action = (!held && event.shiftKey && keys[`shift+${name}`]) || keys[held + name];
     if (!action) return;
     event.preventDefault();
     // A held key must not accept tray after tray.
-    if (!event.repeat || held) action();
+    if (!event.repeat || held || event.key.startsWith("Arrow")) action();
   };
   addEventListener("keydown", handle, { signal });
 }

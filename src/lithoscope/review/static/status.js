@@ -23,14 +23,15 @@ function say(state, text, title = "") {
   Object.assign(line, { className: state, textContent: text, title });
 }
 
-export function warn(message, passing = false) {
+/** A `passing` message fades. `undo` is offered as a button. */
+export function warn(message, { passing, undo } = {}) {
   clearTimeout(fading);
   if (passing) fading = setTimeout(() => (banner.hidden = true), PASSING_MS);
-  fill(banner, html("span", null, message), button("Dismiss", () => (banner.hidden = true)));
+  fill(banner, html("span", null, message), undo && button("Undo", undo), button("Dismiss", () => (banner.hidden = true)));
   banner.hidden = false;
 }
 
-/** Run a save, keeping the page from closing meanwhile. Gives null if it failed, and says why. */
+/** Run a save, keeping the page from closing meanwhile. If it fails, say why and throw. */
 export async function saving(save) {
   unsaved += 1;
   say("updating", "Saving…");
@@ -41,8 +42,8 @@ export async function saving(save) {
     return result;
   } catch (error) {
     say("failed", "Not saved");
-    warn(`Not saved. ${error.message}`, error.status === REFUSED);
-    return null;
+    warn(`Not saved. ${error.message}`, { passing: error.status === REFUSED });
+    throw error;
   } finally {
     unsaved -= 1;
   }

@@ -1,23 +1,27 @@
 // The heading and the toolbar above a tray.
 
-import { ask, show } from "../dialog.js";
+import { show } from "../dialog.js";
 import { button, html, keyCap } from "../dom.js";
-import { depths, field, toMetres } from "./depths.js";
+import { depths } from "./depths.js";
+import { askDepths } from "./forms.js";
 import { addressOfHole } from "./hole.js";
 import { TOOL_GROUPS } from "./tools.js";
 
 const KEYS = [
-  ["B, M, X", "Add a break; make it mechanical or natural; delete it"],
-  ["S, R, K, E", "Solid, rubble, block or empty: the piece under the pointer, or a stretch that you dragged out"],
+  ["Space", "The next doubt, enlarged; with Shift, the one before"],
+  ["B, X", "Add a break; delete a break, a marker or a core loss"],
+  ["M, N", "Mechanical or natural: the break under the pointer, those of a stretch, or with Shift all"],
+  ["S, R, K, E", "Solid, rubble, block or empty: the piece under the pointer, or a stretch"],
   ["U", "Unsound, or sound again"],
-  ["D, L", "A block's depth; core loss"],
+  ["D, L", "Tie a depth; place core loss"],
+  ["J, T", "Describe a joint; drag its trace"],
   ["A", "Accept, and go to the next tray"],
-  ["← →", "Previous and next tray"],
+  ["← →", "Previous and next tray. Zoomed in, the arrows pan"],
   ["Ctrl+Z, Ctrl+Y", "Undo and redo"],
   ["H", "Hide the overlays"],
   ["P", "The photo large, to draw and move rows"],
   ["Z, +, −", "Full resolution and back; zoom (also Ctrl+wheel)"],
-  ["Esc", "Drop the stretch, and go back to the Break tool"],
+  ["Esc", "Back to the whole tray and the Break tool"],
 ];
 
 export function showKeys() {
@@ -29,33 +33,23 @@ export function showKeys() {
   );
 }
 
-function askDepths(editor) {
-  const { hole, from_m, to_m } = editor.view;
-  const submit = (hole, ...texts) => {
-    const [from_m, to_m] = texts.map(toMetres);
-    if (from_m === null && to_m === null) return editor.edit({ type: "SetDepths", depths: null });
-    if (from_m === null || !(to_m > from_m)) throw new Error("Give both depths, the smaller first.");
-    if (!hole.trim()) throw new Error("Give the hole's name.");
-    editor.edit({ type: "SetDepths", depths: { hole: hole.trim(), from_m, to_m } });
-  };
-  ask({
-    title: "This photo's hole and depths",
-    note: "Empty both depths to go back to those of the file name or the depths table.",
-    fields: [{ label: "Hole", value: hole }, field("From", from_m), field("To", to_m)],
-    submit,
-  });
+function acceptance(editor, accept) {
+  const { accepted, accepted_by } = editor.view;
+  if (accepted_by === null) return button(["Accept tray", keyCap("A")], accept, { class: "primary" });
+  const label = accepted ? `✓ Accepted by ${accepted_by}` : "Accepted, but gives no interval";
+  const takeBack = () => editor.edit({ type: "Accept", accepted: false });
+  return button(label, takeBack, { class: accepted ? "done" : "done bad", title: "Click to take this back" });
 }
 
-export function heading(editor, place, accept) {
+export function heading({ editor, place, accept, measure }) {
   const { view } = editor;
   return [
     html("h1", null, html("a", { href: addressOfHole(view.hole), title: "Back to the hole" }, view.hole || "No hole"), ` › ${depths(view)}`),
     button("Fix depths", () => askDepths(editor)),
+    button("Set scale", measure, { disabled: !view.tray.rows.length }),
     html("span", { class: "muted name", title: view.name }, view.name),
     place.stepper(),
-    view.accepted_by === null
-      ? button(["Accept tray", keyCap("A")], accept, { class: "primary" })
-      : button(`✓ Accepted by ${view.accepted_by}`, () => editor.edit({ type: "Accept", accepted: false }), { class: "done", title: "Click to take this back" }),
+    acceptance(editor, accept),
   ];
 }
 

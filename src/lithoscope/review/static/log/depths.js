@@ -3,7 +3,7 @@
 import { job } from "../api.js";
 import { number } from "../words.js";
 
-const METRES_IN = { m: 1, ft: 0.3048 };
+const METRES_IN = { m: 1, cm: 0.01, mm: 0.001, ft: 0.3048, in: 0.0254 };
 
 export const { unit } = job;
 
@@ -15,13 +15,15 @@ export const depths = ({ from_m, to_m }) =>
 export const length = (metres, decimals = 2) => `${number(inUnit(metres), decimals)} ${unit}`;
 
 /** A field of a form, for `toMetres` to read back. */
-export const field = (name, metres) => ({ label: `${name}, ${unit}`, value: metres == null ? "" : +inUnit(metres).toFixed(4) });
+export const field = (name, metres, offers = []) => ({ label: `${name}, ${unit}`, value: typed(metres), offers });
+
+export const typed = (metres) => (metres == null ? "" : +inUnit(metres).toFixed(4));
 
 /** A length typed with a point or a comma, and perhaps a unit; null if nothing was typed. */
 export function toMetres(text) {
   if (!text.trim()) return null;
-  const [, typed, named] = text.trim().toLowerCase().match(/^(\d+[.,]?\d*|[.,]\d+)\s*(m|ft)?$/) ?? [];
-  if (!typed) throw new Error(`“${text}” is not a length. Type one such as 12.5.`);
-  if (/^[1-9]\d?,\d{3}$/.test(typed)) throw new Error(`${typed} can be read two ways. Use a decimal point.`);
-  return +(typed.replace(",", ".") * METRES_IN[named ?? unit]).toFixed(6);
+  const [, figures, named] = text.trim().toLowerCase().match(/^(\d+[.,]?\d*|[.,]\d+)\s*(m|cm|mm|ft|in)?$/) ?? [];
+  if (!figures) throw new Error(`“${text}” is not a length. Type one such as 12.5.`);
+  if (/^[1-9]\d?,\d{3}$/.test(figures)) throw new Error(`${figures} can be read two ways. Use a decimal point.`);
+  return +(figures.replace(",", ".") * METRES_IN[named ?? unit]).toFixed(6);
 }

@@ -21,6 +21,14 @@ export function placeOf(row, [x, y]) {
 export const traceOf = (row, joint) =>
   joint.trace.length > 1 ? joint.trace : [pointAt(row, joint.at, -0.5), pointAt(row, joint.at, 0.5)];
 
+/** Where a break's trace is, along the row, at so many diameters from the axis. */
+export function crossing(row, joint, across) {
+  const places = traceOf(row, joint).map((point) => placeOf(row, point));
+  return places.reduce((best, place) => (Math.abs(place[1] - across) < Math.abs(best[1] - across) ? place : best))[0];
+}
+
+export const onRow = (at) => Math.min(1, Math.max(0, at));
+
 /** Where spans meet: edge i comes before span i, and the last comes after them all. */
 export const edgesOf = ({ spans }) =>
   spans.length ? [spans[0].start, ...spans.map((span, i) => (span.end + (spans[i + 1]?.start ?? span.end)) / 2)] : [];

@@ -2,84 +2,109 @@
 
 import { get } from "../api.js";
 import { button, fill, html } from "../dom.js";
-import { mostDoubtfulFirst, progress, setQueue } from "../queue.js";
+import { keepScroll, recall, remember } from "../memory.js";
+import { progress, setQueue } from "../queue.js";
 import { counted, number } from "../words.js";
 import { length } from "./depths.js";
-import { trayCard } from "./queue.js";
+import { ORDERS, chosenOrder, ordered, trayCard } from "./queue.js";
 import { tracks } from "./tracks.js";
 
-const ORDERS = {
-  "Most doubtful first": mostDoubtfulFirst,
-  "By depth": (trays) => [...trays].sort((a, b) => (a.from_m ?? 1e9) - (b.from_m ?? 1e9)),
+const LEGENDS = {
+  Trays: [["open", "To review"], ["edited", "Edited"], ["accepted", "Accepted"], ["problem", "Problem"]],
+  RQD: [["very-poor", "Very poor"], ["poor", "Poor, from 25"], ["fair", "Fair, 50"], ["good", "Good, 75"], ["excellent", "Excellent, 90"]],
+  Recovery: [["scr", "SCR, solid core"], ["tcr", "TCR, all rock"], ["rubble", "NI, rubble"], ["lost", "NR, lost core"]],
 };
-const LEGEND = [
-  ["open", "To review"], ["edited", "Edited"], ["accepted", "Accepted"], ["problem", "Problem"],
-  ["rubble", "NI, rubble"], ["lost", "NR, lost core"],
-];
+const ORDER_NOTE = "In brackets: how low and high RQD may be. The most doubtful trays have a problem, or the widest range.";
 const ZOOMED_PX_PER_M = 24;
-let order = Object.keys(ORDERS)[0];
-let zoomed = false;
 
 export const addressOfHole = (hole) => `#list/${encodeURIComponent(hole)}`;
 
-/** Fetch a hole, or without a name the first, and make its trays the queue. */
-export async function loadHole(name) {
-  const hole = await get(name === undefined ? "hole" : `hole?${new URLSearchParams({ name })}`);
-  setQueue(ORDERS[order](hole.trays));
+/** Fetch a hole, or without a name the one last seen, and make its trays the queue. */
+export async function loadHole(name = recall("hole")) {
+  const hole = await get(name === null ? "hole" : `hole?${new URLSearchParams({ name })}`);
+  remember("hole", hole.name);
+  setQueue(ordered(hole));
   return hole;
 }
+
+const label = ({ name }) => name || "No hole";
 
 const totalsOf = ({ length_m, rqd, tcr }) => rqd !== null && ` · ${length(length_m, 1)} · RQD ${number(rqd)} % · TCR ${number(tcr)} %`;
 
 function title({ name, holes }) {
-  const label = (hole) => hole || "No hole";
-  if (holes.length < 2) return html("h1", null, label(name));
+  if (holes.length < 2) return html("h1", null, label({ name }));
   const onchange = (event) => (location.hash = addressOfHole(event.target.value));
   const option = (hole) =>
-    html("option", { value: hole.name, selected: hole.name === name }, `${label(hole.name)} (${hole.accepted}/${hole.trays})`);
+    html("option", { value: hole.name, selected: hole.name === name }, `${label(hole)} (${hole.accepted}/${hole.trays})`);
   return html("select", { class: "holes", "aria-label": "Hole", onchange }, holes.map(option));
 }
+
+/** Once only trays with problems are left, the next hole that has work; and when none has, the report. */
+function wayOn({ name, holes, trays }) {
+  if (trays.some((tray) => !tray.accepted && !tray.problems.length)) return null;
+  const here = holes.findIndex((hole) => hole.name === name);
+  const next = [...holes.slice(here + 1), ...holes.slice(0, here)].find((hole) => hole.accepted < hole.trays);
+  if (next) return html("a", { class: "primary", href: addressOfHole(next.name) }, `Next hole: ${label(next)}`);
+  return trays.every((tray) => tray.accepted) && html("a", { class: "primary", href: "/report.html", target: "_blank" }, "All done. Open the report");
+}
+
+function problemsOf({ holes, problems }) {
+  const link = (hole) => html("a", { href: addressOfHole(hole.name) }, `${label(hole)} (${hole.problems})`);
+  const troubled = holes.filter((hole) => hole.problems);
+  return [
+    troubled.length > 0 && html("p", { class: "troubled bad" }, "Trays with a problem:", troubled.map(link)),
+    problems.length > 0 && html("details", null,
+      html("summary", { class: "bad" }, `${counted(problems.length, "problem")} with other files`),
+      problems.map(({ file, problem }) => html("p", { class: "note" }, `${file}: ${problem}`))),
+  ];
+}
+
+const legend = ([name, looks]) =>
+  html("div", { class: "legend" }, html("b", null, name), looks.map(([look, words]) => html("span", null, html("i", { class: look }), words)));
 
 export async function open(name) {
   const hole = await loadHole(name);
   const placed = (items) => items.filter((item) => item.from_m != null);
   const trays = placed(hole.trays);
+  const intervalsOf = new Map(hole.trays.map((tray) => [tray.name, []]));
+  hole.intervals.forEach((run) => run.photos.forEach((photo) => intervalsOf.get(photo)?.push(run)));
   const [head, plot, choices, cards] = ["heading-bar", "plot", "choices", "cards"].map((name) => html("div", { class: name }));
-  const scale = button("", () => ((zoomed = !zoomed), drawTracks()));
+  const scale = button("", () => (remember("zoomed", !recall("zoomed")), drawTracks()));
 
   function drawTracks() {
-    scale.textContent = zoomed ? "Fit the hole" : "Zoom in";
+    scale.textContent = recall("zoomed") ? "Fit the hole" : "Zoom in";
     const reach = Math.max(...trays.map((tray) => tray.to_m)) - Math.min(...trays.map((tray) => tray.from_m));
-    const height = zoomed ? Math.min(30000, Math.max(2 * plot.clientHeight, reach * ZOOMED_PX_PER_M)) : plot.clientHeight;
+    const height = recall("zoomed") ? Math.min(30000, Math.max(2 * plot.clientHeight, reach * ZOOMED_PX_PER_M)) : plot.clientHeight;
     fill(plot, tracks({ trays, intervals: placed(hole.intervals), zones: hole.zones }, plot.clientWidth, height));
   }
 
-  function drawQueue() {
-    const queue = ORDERS[order](hole.trays);
-    const mostDoubt = Math.max(...queue.map((tray) => (tray.accepted ? 0 : tray.doubt)));
+  function drawQueue(order) {
+    const queue = ordered(hole, order);
     setQueue(queue);
-    fill(head, title(hole), html("span", { class: "muted" }, counted(queue.length, "tray"), totalsOf(hole.totals)), progress(queue, "trays"));
+    fill(head, title(hole), html("span", { class: "muted name" }, counted(queue.length, "tray"), totalsOf(hole.totals)), progress(queue, "trays"), wayOn(hole));
     fill(choices, Object.keys(ORDERS).map((name) =>
-      button(name, () => ((order = name), drawQueue()), { "aria-pressed": `${name === order}` })));
-    fill(cards,
-      hole.problems.length > 0 && html("details", null,
-        html("summary", { class: "bad" }, `${counted(hole.problems.length, "other problem")}`),
-        hole.problems.map(({ file, problem }) => html("p", { class: "note" }, `${file}: ${problem}`))),
-      queue.map((tray) => trayCard(tray, mostDoubt)));
+      button(name, () => (drawQueue(name), (cards.scrollTop = 0)), { "aria-pressed": `${name === chosenOrder()}` })));
+    fill(cards, queue.map((tray) => trayCard(tray, intervalsOf.get(tray.name))));
   }
 
-  // Pointing at a tray on one side shows it on the other.
-  function onpointerover({ target }) {
+  function draw() {
+    if (trays.length) drawTracks();
+    keepScroll(plot, `tracks of ${hole.name}`);
+    keepScroll(cards, `cards of ${hole.name}`);
+  }
+
+  // Pointing at a tray on one side shows it on the other. A pointer that only happens to rest there does not.
+  function onpointermove({ target, movementX, movementY }) {
     const id = target.closest("[data-tray]")?.dataset.tray;
+    if (target.closest(".lit") || !(movementX || movementY)) return;
     element.querySelectorAll(".lit").forEach((lit) => lit.classList.remove("lit"));
     element.querySelectorAll(`[data-tray="${id}"]`).forEach((twin) => twin.classList.add("lit"));
     if (plot.contains(target)) cards.querySelector(".lit")?.scrollIntoView({ block: "nearest" });
   }
 
-  const legend = LEGEND.map(([look, label]) => html("span", null, html("i", { class: look }), label));
-  const element = html("div", { class: "hole", onpointerover }, head,
-    trays.length > 0 && html("section", null, plot, html("div", { class: "legend" }, legend, scale)),
-    html("section", { class: "queue" }, choices, cards));
+  const element = html("div", { class: "hole", onpointermove }, head,
+    trays.length > 0 && html("section", null, plot, html("footer", null, Object.entries(LEGENDS).map(legend), scale)),
+    html("section", { class: "queue" }, problemsOf(hole), choices, html("p", { class: "note" }, ORDER_NOTE), cards));
   drawQueue();
-  return { element, draw: () => trays.length && drawTracks() };
+  return { element, draw };
 }

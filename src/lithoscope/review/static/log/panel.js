@@ -1,58 +1,59 @@
 // Beside a tray: the indices of its intervals, what needs a look, and its record.
 
-import { button, html } from "../dom.js";
+import { button, html, keyCap } from "../dom.js";
+import { counted, number, range } from "../words.js";
+import { depths, length } from "./depths.js";
 import { history } from "./history.js";
-import { counted, number } from "../words.js";
-import { depths } from "./depths.js";
-import { classLook } from "./tracks.js";
+import { classLook, headline } from "./tracks.js";
 
 const LEGEND = [
   ["sound", "Counted in RQD"], ["natural", "Natural break"], ["short", "Not counted"], ["mechanical", "Mechanical"],
-  ["unsound", "Unsound"], ["doubt", "Possible break"], ["rubble", "Rubble"], ["block", "Block"],
+  ["unsound", "Unsound"], ["doubt", "Possible break"], ["rubble", "Rubble"], ["unseen", "Not in view"],
+  ["block", "Block, marker"], ["loss", "Lost core"],
 ];
+const SCALE_FROM = { given: "as given", ruler: "by the ruler in the photos", review: "as measured in review" };
 
 function figure(label, value) {
-  return html("div", null, html("dt", null, label), html("dd", null, value));
+  return html("div", null, html("dt", null, label), html("dd", { "data-index": label }, value));
 }
 
 /** `before` is the same interval when the tray was opened. */
 function interval(run, before) {
-  const [name, field] = run.rqd == null ? ["Sound share", "sound_share"] : ["RQD", "rqd"];
+  const [name, field] = headline(run);
   const change = run[field] - (before?.[field] ?? run[field]);
   return html("section", { class: "interval" },
-    html("h4", null, run.from_m === null ? "This photo" : depths(run), run.reviewed && html("span", { class: "tag good" }, "reviewed")),
+    html("h4", null, run.from_m === null ? "This photo" : depths(run), run.reviewed && run.from_m !== null && html("span", { class: "tag good" }, "reviewed")),
     html("p", null,
       html("span", { class: "muted" }, name), html("b", { "data-index": field }, number(run[field], 1)), "%",
       Math.abs(change) >= 0.05 && html("span", { class: "change", title: "Since you opened this tray" }, `${change > 0 ? "+" : "−"}${number(Math.abs(change), 1)}`),
       html("span", { class: "class" }, run.rqd_class)),
     html("span", { class: "bar" }, html("span", { class: classLook(run), style: { width: `${run[field] ?? 0}%` } })),
     run.rqd != null && html("dl", null,
-      figure("TCR", number(run.tcr)),
-      figure("SCR", number(run.scr)),
-      figure("RQD range", `${number(run.rqd_low)}–${number(run.rqd_high)}`),
-      figure("Fract./m", run.fracture_code ?? number(run.fractures_per_m, 1))));
+      figure("TCR", number(run.tcr, 1)),
+      figure("SCR", number(run.scr, 1)),
+      figure("RQD range", range(run.rqd_low, run.rqd_high)),
+      figure("Fract./m", run.fracture_code ?? number(run.fractures_per_m, 1))),
+    run.tcr_high - run.tcr_low >= 1 &&
+      html("small", { class: "warn" }, `TCR may be ${range(run.tcr_low, run.tcr_high)}: the run's end is unsure. Tie it with D.`));
 }
 
-function toCheck(editor) {
-  const { tray, doubts } = editor.view;
-  const unsure = tray.rows.flatMap((row) => row.doubts).length;
-  const marked = tray.rows.flatMap((row) => row.breaks).filter((found) => found.marked && found.origin === "natural").length;
-  const notes = [...doubts, unsure > 0 && "Click a ? to count a possible break, or right-click to dismiss it."].filter(Boolean);
-  return notes.length + marked > 0 && [
-    html("h4", null, "To check"),
-    notes.map((note) => html("p", { class: "note" }, note)),
-    marked > 0 && button(`Make ${counted(marked, "marked break")} mechanical`, () => editor.edit({ type: "ConfirmMarks" })),
-  ];
-}
-
-export function panel(editor, opened) {
-  const { view } = editor;
+/** What lies above the tray's breaks. */
+export function indices({ view }, opened, doubts) {
   const before = (run) => opened.intervals.find((old) => old.from_m === run.from_m && old.to_m === run.to_m);
   return [
     view.problems.map((problem) => html("p", { class: "notice" }, problem)),
+    view.doubts.length > 0 &&
+      button([`Look at ${counted(view.doubts.length, "doubt")}`, keyCap("Space")], doubts.next, { class: "doubts", title: "Where the model is unsure, and RQD depends on the answer" }),
     view.intervals.map((run) => interval(run, before(run))),
-    toCheck(editor),
+    view.notes.map((note) => html("p", { class: "note" }, note)),
+  ];
+}
+
+/** What lies below them. */
+export function footnotes({ scale, changes }) {
+  return [
     html("div", { class: "legend" }, LEGEND.map(([look, label]) => html("span", null, html("i", { class: look }), label))),
-    history(view.changes),
+    scale.row_length_m && html("p", { class: "note scale" }, `Rows are ${length(scale.row_length_m)} long, ${SCALE_FROM[scale.from]}.`),
+    history(changes),
   ];
 }

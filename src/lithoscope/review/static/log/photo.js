@@ -1,16 +1,20 @@
-// The whole photo with its rows on it, to draw a row or to move one.
+// The whole photo with its rows on it, to draw a row, to move one, or to measure the scale. Small, it is only shown.
 
 import { fill, follow, html, svg } from "../dom.js";
+import { askScale } from "./forms.js";
 import { lengthOf, placeOf, pointAt, traceOf } from "./geometry.js";
+import { originLook } from "./joints.js";
 import { lookOf, pieceOf } from "./overlay.js";
 
 const SHORTEST_DRAG_PX = 30;
 const USUAL_ROW_DIAMETERS = 16;
 
 export class Photo {
-  #picture = html("img", { alt: "The photo" });
-  #canvas = svg("svg", { onpointerdown: (event) => this.#drawNewRow(event) });
+  #picture = html("img", { alt: "The photo", draggable: "false" });
+  #canvas = svg("svg", { onpointerdown: (event) => (this.measured ? this.#measure(event) : this.#drawNewRow(event)) });
   #scale = 1;
+  /** While the scale is being measured, the points that were clicked; otherwise null. */
+  measured = null;
   element = html("div", { class: "photo" }, html("div", null, this.#picture, this.#canvas));
 
   constructor(editor) {
@@ -24,13 +28,23 @@ export class Photo {
   }
 
   draw(zoom) {
-    const { id, tray } = this.editor.view;
+    const { digest, tray } = this.editor.view;
     this.#scale = zoom / this.fullZoom;
     const [width, height] = tray.size_px.map((side) => Math.floor(side * this.#scale));
-    const source = `/images/${id}/${zoom > 1 ? "full" : "preview"}`;
+    const source = `/images/${digest}/${zoom > 1 ? "full" : "preview"}`;
     if (this.#picture.getAttribute("src") !== source) this.#picture.src = source;
     for (const part of [this.#picture, this.#canvas]) Object.assign(part.style, { width: `${width}px`, height: `${height}px` });
-    fill(this.#canvas, svg("g", { class: "overlay" }, tray.rows.map((row, index) => this.#row(row, index))));
+    const cross = (point) => svg("path", { class: "measured", d: `M${this.#points([point])}m-9 0h18m-9-9v18` });
+    fill(this.#canvas, this.measured?.map(cross) ?? svg("g", { class: "overlay" }, tray.rows.map((row, index) => this.#row(row, index))));
+  }
+
+  #measure(press) {
+    if (press.button !== 0) return;
+    press.preventDefault();
+    const points = (this.measured = [...this.measured, this.#photoPoint(press)]);
+    if (points.length === 2) this.measured = null;
+    this.editor.draw();
+    if (points.length === 2) askScale(this.editor, ...points);
   }
 
   #points = (points) => points.map((point) => point.map((value) => value * this.#scale)).join(" ");
@@ -57,7 +71,8 @@ export class Photo {
         class: `piece ${lookOf(span, pieceOf(this.editor.view, index, span))}`,
         points: this.#points([pointAt(row, span.start, 0.5), pointAt(row, span.end, 0.5)]),
       })),
-      row.breaks.map((found) => svg("g", { class: `joint ${found.origin}` }, svg("polyline", { points: this.#points(traceOf(row, found)) }))),
+      this.editor.view.contacts.filter((contact) => contact.row === index).map((contact) =>
+        svg("g", { class: `joint ${originLook(contact)}` }, svg("polyline", { points: this.#points(traceOf(row, contact)) }))),
       svg("polygon", { class: "outline", points: this.#outline(row), onpointerdown: drags(shifted) }, svg("title", null, "Drag to move the row")),
       handle("start", "Drag the row's start", row.start, (start) => ({ ...row, start }), svg("circle", { r: 9 }), svg("text", { y: 4 }, `${index + 1}`)),
       handle("end", "Drag the row's end", row.end, (end) => ({ ...row, end }), svg("path", { d: "M-7-8L8 0L-7 8Z", transform: `rotate(${turn})` })),

@@ -1,24 +1,49 @@
-// The list of a hole's trays.
+// The list of a hole's trays, and its order.
 
 import { html } from "../dom.js";
-import { addressOf } from "../queue.js";
-import { number } from "../words.js";
+import { addressOf, mostDoubtfulFirst } from "../queue.js";
+import { recall, remember } from "../memory.js";
+import { number, range } from "../words.js";
 import { depths } from "./depths.js";
+import { headline, stateOf } from "./tracks.js";
 
-export const stateOf = (tray) =>
-  tray.accepted ? "accepted" : tray.problems.length ? "problem" : tray.edited ? "edited" : "open";
+export const ORDERS = {
+  "Most doubtful first": mostDoubtfulFirst,
+  "By depth": (trays) => [...trays].sort((a, b) => (a.from_m ?? 1e9) - (b.from_m ?? 1e9)),
+};
+const MOST_SHOWN = 3;
 
-export function trayCard(tray, mostDoubt) {
-  const reasons = [...(tray.accepted ? [`Accepted by ${tray.accepted_by}.`] : []), ...tray.problems, ...tray.doubts];
-  const look = tray.problems.length ? "bad" : tray.accepted ? "good" : "warn";
+export const chosenOrder = () => recall("order") ?? Object.keys(ORDERS)[0];
+
+/** A hole's trays. They keep their places while the tab is open, until an `order` is chosen anew. */
+export function ordered({ name, trays }, order) {
+  if (order) remember("order", order);
+  const key = `${chosenOrder()} of ${name}`;
+  const places = new Map((order ? [] : recall(key) ?? []).map((id, place) => [id, place]));
+  const placeOf = (tray) => places.get(tray.id) ?? places.size;
+  const queue = ORDERS[chosenOrder()](trays).sort((a, b) => placeOf(a) - placeOf(b));
+  remember(key, queue.map((tray) => tray.id));
+  return queue;
+}
+
+function score(run) {
+  const [name, field] = headline(run);
+  const isOpen = run.rqd != null && run.rqd_high - run.rqd_low >= 1;
+  return html("small", { title: depths(run) },
+    `${name} `, html("b", null, number(run[field], 1)), isOpen && ` (${range(run.rqd_low, run.rqd_high)})`);
+}
+
+/** `intervals` are those that rest on the tray. */
+export function trayCard(tray, intervals = []) {
+  const reasons = [...tray.problems, ...(tray.accepted ? [`Accepted by ${tray.accepted_by}.`] : []), ...tray.notes];
+  const look = tray.problems.length ? "bad" : "muted";
   return html("a", { class: `card ${stateOf(tray)}`, href: addressOf(tray.id), "data-tray": tray.id },
-    html("img", { loading: "lazy", src: `/images/${tray.id}/thumbnail`, alt: "" }),
+    html("img", { loading: "lazy", src: `/images/${tray.digest}/thumbnail`, alt: "" }),
     html("div", null,
-      html("b", null, tray.from_m == null ? tray.name : depths(tray)),
+      html("b", null, tray.accepted && "✓ ", tray.from_m == null ? tray.name : depths(tray)),
       html("small", null, tray.from_m == null ? depths(tray) : tray.name),
       html("p", { class: look, title: reasons.join(" ") }, reasons.join(" "))),
     html("div", { class: "score" },
-      tray.sound_share !== null && html("small", null, `${number(tray.sound_share)} % sound`),
-      !tray.accepted && html("small", null, "doubt ", html("span", { class: "bar", title: "Doubt, against the most doubtful tray" },
-        html("span", { style: { width: `${(100 * tray.doubt) / (mostDoubt || 1)}%` } })))));
+      intervals.slice(0, MOST_SHOWN).map(score),
+      intervals.length > MOST_SHOWN && html("small", null, `and ${intervals.length - MOST_SHOWN} more`)));
 }

@@ -1,13 +1,16 @@
 // A tray's rows, straightened and at one scale, and the pointer's work on them.
 
 import { button, fill, follow, html, svg } from "../dom.js";
-import { edgesOf, lengthOf } from "./geometry.js";
+import { dragFrom } from "./drags.js";
+import { lengthOf, onRow } from "./geometry.js";
 import { BAND_PX, SCALE_PX, overlay } from "./overlay.js";
-import { TOOLS, thingsAt } from "./tools.js";
+import { TOOLS } from "./tools.js";
 
 const GUTTER_PX = 34;
 const REACH_PX = 7;
 const THICKEST_FIT_PX = 100;
+
+const upright = (at, { x, top, bottom }) => `M${x(at)} ${top}V${bottom + BAND_PX}`;
 
 export class Strips {
   element = html("div", { class: "strips" });
@@ -17,18 +20,21 @@ export class Strips {
   #rows = [];
   #pointer = null;
 
-  constructor(editor) {
-    this.editor = editor;
+  /** `onDoubt(doubt)` is for a click on a doubt's label, and `onSelect()` for a change of `selected`. */
+  constructor(editor, { onDoubt, onSelect }) {
+    Object.assign(this, { editor, onDoubt, onSelect });
     this.element.addEventListener("pointermove", (event) => this.#point(event));
     this.element.addEventListener("pointerleave", () => this.#point(null));
   }
 
-  /** Use a tool on the selected stretch, or at a spot. False if there is neither. */
+  /** Use a tool on the selected stretch, or at a spot. Gives the edit's promise, or null if there is neither. */
   use(tool, spot) {
-    spot = tool.stretches && this.selected ? this.selected : spot;
+    spot = tool.takes && this.selected ? this.selected : spot;
     this.select(null);
-    if (spot) this.editor.edit((view) => spot.row < view.tray.rows.length && tool.use(this.editor, spot));
-    return Boolean(spot);
+    if (!spot || !tool.use) return null;
+    // A doubt's label stands for whatever is under it.
+    const under = spot.chip === "doubt" ? { ...spot, chip: null } : spot;
+    return this.editor.edit((view) => spot.row < view.tray.rows.length && tool.use(this.editor, under));
   }
 
   select(spot) {
@@ -38,6 +44,19 @@ export class Strips {
       selection.setAttribute("x", start);
       selection.setAttribute("width", end - start);
     });
+    this.onSelect();
+  }
+
+  /** Show where a dragged edge would go, or for no row nothing. */
+  showEdge(row, at) {
+    this.#rows.forEach(({ edge, frame }, index) => edge.setAttribute("d", row === index ? upright(at, frame) : ""));
+  }
+
+  /** Where on the screen a spot's place on the core's axis is. */
+  screenPoint({ row, at }) {
+    const { canvas, frame } = this.#rows[row];
+    const { left, top } = canvas.getBoundingClientRect();
+    return [left + frame.x(at), top + frame.y(0)];
   }
 
   /** The spot under the pointer, if it is on a row. */
@@ -61,23 +80,25 @@ export class Strips {
     return sizes.map((size) => size * fit);
   }
 
-  draw(zoom) {
+  /** `doubt` is the one to point at, if any. */
+  draw(zoom, doubt) {
     const { tray } = this.editor.view;
     // Rows keep their elements, so that their pictures do not blink at each edit.
     if (this.#rows.length !== tray.rows.length) {
       this.#rows = tray.rows.map((_, index) => this.#newRow(index, tray.rows.length));
       fill(this.element, this.#rows.map(({ element }) => element));
     }
-    this.#fitScales().forEach((scale, index) => this.#drawRow(index, scale * zoom));
+    this.#fitScales().forEach((scale, index) => this.#drawRow(index, scale * zoom, doubt));
     this.select(this.selected);
   }
 
   #newRow(index, count) {
     const picture = html("img", { alt: `Row ${index + 1}` });
-    const [drawn, selection, cursor] = [svg("g"), svg("rect", { class: "selection", y: SCALE_PX, height: "100%" }), svg("path", { class: "cursor" })];
-    const onpointerdown = (event) => event.button === 0 && !event.target.closest(".chip") && this.#press(index, event);
+    const [drawn, selection] = [svg("g"), svg("rect", { class: "selection", y: SCALE_PX, height: "100%" })];
+    const [cursor, edge] = ["cursor", "moved-edge"].map((look) => svg("path", { class: look }));
+    const onpointerdown = (event) => event.button === 0 && this.#press(index, event);
     const oncontextmenu = (event) => (event.preventDefault(), this.use(TOOLS.x, this.#aim(index, event)));
-    const canvas = svg("svg", { onpointerdown, oncontextmenu }, drawn, selection, cursor);
+    const canvas = svg("svg", { onpointerdown, oncontextmenu }, drawn, selection, cursor, edge);
     const act = (label, action, disabled) =>
       button(label, ({ target }) => (target.blur(), this.editor.edit({ row: index, ...action })), { disabled });
     const menu = html("div", { class: "row-menu" },
@@ -89,11 +110,11 @@ export class Strips {
         act("Read again", { type: "ReadRow" }),
         act("Delete row", { type: "DeleteRow" })));
     const element = html("div", { class: "row" }, menu, html("div", { class: "strip" }, picture, canvas));
-    return { element, picture, canvas, drawn, selection, cursor };
+    return { element, picture, canvas, drawn, selection, cursor, edge };
   }
 
-  #drawRow(index, scale) {
-    const { id, tray, strip } = this.editor.view;
+  #drawRow(index, scale, doubt) {
+    const { digest, tray, strip } = this.editor.view;
     const [row, parts] = [tray.rows[index], this.#rows[index]];
     const [length, thickness] = [lengthOf(row) * scale, row.diameter_px * scale];
     const [margin, height] = [strip.margin * thickness, strip.height * thickness];
@@ -105,54 +126,40 @@ export class Strips {
     Object.assign(parts.picture.style, { top: `${SCALE_PX}px`, width: `${length + 2 * margin}px`, height: `${height}px` });
     const [[x0, y0], [x1, y1]] = [row.start, row.end];
     const full = thickness * devicePixelRatio > strip.core_px;
-    const source = `/images/${id}/strip?${new URLSearchParams({ x0, y0, x1, y1, diameter_px: row.diameter_px, full })}`;
+    const source = `/images/${digest}/strip?${new URLSearchParams({ x0, y0, x1, y1, diameter_px: row.diameter_px, full })}`;
     if (parts.picture.getAttribute("src") !== source) parts.picture.src = source;
-    fill(parts.drawn, overlay(this.editor, index, parts.frame));
+    fill(parts.drawn, overlay(this.editor.view, index, parts.frame, { tracing: this.tool === TOOLS.t, doubt }));
   }
 
-  #spot(row, event) {
+  #position(row, event) {
     const { canvas, frame } = this.#rows[row];
-    const at = (event.clientX - canvas.getBoundingClientRect().left - frame.margin) / frame.length;
-    return { row, at: Math.min(1, Math.max(0, at)), reach: REACH_PX / frame.length };
+    return (event.clientX - canvas.getBoundingClientRect().left - frame.margin) / frame.length;
   }
 
   /** Anywhere on an inclined joint's trace, or on a label, counts as its place on the centre line. */
   #aim(row, event, under = event.target) {
-    const spot = this.#spot(row, event);
-    return { ...spot, at: Number(under.closest("[data-at]")?.dataset.at ?? spot.at) };
+    const pressed = this.#position(row, event);
+    const { at = onRow(pressed), chip } = under.closest("[data-at]")?.dataset ?? {};
+    return { row, at: Number(at), pressed, chip, reach: REACH_PX / this.#rows[row].frame.length };
   }
 
   #point(event) {
     this.#pointer = event;
     const spot = this.hovered;
-    this.#rows.forEach(({ cursor, canvas, frame }, index) => {
-      const here = spot?.row === index;
-      cursor.setAttribute("d", here ? `M${frame.x(spot.at)} ${frame.top}V${frame.bottom + BAND_PX}` : "");
-      canvas.classList.toggle("on-edge", here && !this.tool.stretches && thingsAt(this.editor.view, spot).edge !== null);
-    });
+    this.#rows.forEach(({ cursor, frame }, index) => cursor.setAttribute("d", spot?.row === index ? upright(spot.at, frame) : ""));
   }
 
   #press(index, press) {
     const from = this.#aim(index, press);
-    const carried = (event) => Math.min(1, Math.max(0, from.at + this.#spot(index, event).at - this.#spot(index, press).at));
-    const { row, edge } = thingsAt(this.editor.view, from);
-    const movesEdge = edge !== null && !this.tool.stretches;
-    const snapped = (spot) => edgesOf(row)[thingsAt(this.editor.view, spot).edge] ?? spot.at;
-    const move = (event) => {
-      const ends = movesEdge ? [from.at, carried(event)] : [snapped(from), snapped(this.#spot(index, event))];
-      this.select({ ...from, stretch: ends.sort((a, b) => a - b) });
-    };
+    const drag = dragFrom(press.target, this, from);
+    const shift = (event) => this.#position(index, event) - from.pressed;
     const end = (event, dragged) => {
-      if (dragged && !movesEdge) return this.tool.stretches && this.use(this.tool);
-      const hadSelection = this.selected;
-      this.select(null);
-      if (!dragged) return hadSelection || this.use(this.tool, from);
-      const to = carried(event);
-      this.editor.edit((view) => {
-        const { edge } = thingsAt(view, from);
-        return edge !== null && { type: "MoveEdge", row: index, index: edge, to };
-      });
+      this.showEdge(null);
+      if (dragged) return drag.end?.(shift(event));
+      if (this.selected) return this.select(null);
+      if (from.chip === "doubt") return this.onDoubt(this.editor.view.doubts.find(({ row, at }) => row === index && at === from.at));
+      if (!press.target.matches(".grip")) this.use(this.tool, from);
     };
-    follow(press, { move, end, cancel: () => this.select(null) });
+    follow(press, { move: (event) => drag.move(shift(event)), end, cancel: () => (this.showEdge(null), this.select(null)) });
   }
 }

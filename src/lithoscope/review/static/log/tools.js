@@ -1,53 +1,33 @@
-// What each tool does at a spot `{row, at, reach, stretch}`: `reach` is how near counts as on a thing,
-// and `stretch` is a dragged `[start, end]`. A tool gives the action to send, or nothing.
+// What each tool does at a spot. A tool gives the action to send, or nothing if it opens a form or is refused.
 
-import { ask } from "../dialog.js";
-import { depths, field, toMetres } from "./depths.js";
-import { edgesOf } from "./geometry.js";
+import { warn } from "../status.js";
+import { askDescription, askLossLength, askTie } from "./forms.js";
+import { contactsIn, stretchAt, thingsAt, topsOf } from "./spots.js";
 
-function nearest(positions, { at, reach }) {
-  const gaps = positions.map((position) => Math.abs(position - at));
-  const least = Math.min(...gaps);
-  return least <= reach ? gaps.indexOf(least) : null;
-}
+const refuse = (message) => warn(message, { passing: true });
+const other = ({ origin }) => (origin === "mechanical" ? "natural" : "mechanical");
 
-/** The indices of what lies at a spot; null for each thing that is not there. */
-export function thingsAt(view, spot) {
-  const row = view.tray.rows[spot.row];
-  const span = row.spans.findIndex(({ start, end }) => start <= spot.at && spot.at <= end);
-  return {
-    row,
-    span: span < 0 ? null : span,
-    joint: nearest(row.breaks.map((joint) => joint.at), spot),
-    doubt: nearest(row.doubts.map((doubt) => doubt.at), spot),
-    edge: nearest(edgesOf(row), spot),
-    loss: nearest(view.losses.map((loss) => (loss.row === spot.row ? loss.at : Infinity)), spot),
-  };
-}
+export const setOrigin = (contacts, origin) =>
+  contacts.length ? { type: "SetOrigin", tops: topsOf(contacts), origin } : refuse("There is no break between solid pieces here.");
 
-const breakTool = (origin) => (editor, spot) => {
-  const { row, span, joint, doubt } = thingsAt(editor.view, spot);
-  if (joint !== null) {
-    const other = row.breaks[joint].origin === "natural" ? "mechanical" : "natural";
-    return { type: "SetOrigin", row: spot.row, index: joint, origin: other };
-  }
-  if (row.spans[span]?.kind === "block") return askBlockDepth(editor, spot);
-  return { type: "AddBreak", row: spot.row, at: row.doubts[doubt]?.at ?? spot.at, origin };
+/** Adds a break of an `origin`. `next(contact)` is the origin that one already there gets. */
+const breakTool = (origin, next) => (editor, spot) => {
+  if (spot.stretch) return setOrigin(contactsIn(editor.view, spot), origin);
+  const { row, span, contact, possible, edge } = thingsAt(editor.view, spot);
+  if (contact) return setOrigin([contact], next(contact));
+  if (spot.chip === "loss") return placeLoss(editor, spot);
+  if (spot.chip === "marker" || row.spans[span]?.kind === "block") return askTie(editor, spot);
+  if (possible === null && edge !== null) return refuse("This end of the piece meets no other solid core, so it has no origin.");
+  return { type: "AddBreak", row: spot.row, at: row.doubts[possible]?.at ?? spot.at, origin };
 };
 
 function erase({ view }, spot) {
-  const { joint, doubt, loss } = thingsAt(view, spot);
+  const { row, span, contact, joint, possible, loss, marker } = thingsAt(view, spot);
   if (loss !== null) return { type: "DeleteLoss", index: loss };
   if (joint !== null) return { type: "DeleteBreak", row: spot.row, index: joint };
-  return doubt !== null && { type: "DismissDoubt", row: spot.row, index: doubt };
-}
-
-/** The dragged stretch, else the span at the spot, else the bare gap there. */
-function stretchAt(view, spot) {
-  const { row, span } = thingsAt(view, spot);
-  if (spot.stretch) return spot.stretch;
-  if (span !== null) return [row.spans[span].start, row.spans[span].end];
-  return [row.spans.findLast(({ end }) => end < spot.at)?.end ?? 0, row.spans.find(({ start }) => start > spot.at)?.start ?? 1];
+  if (possible !== null) return { type: "DismissDoubt", row: spot.row, index: possible };
+  if (marker || row.spans[span]?.kind === "block") return { type: "DeleteMarker", row: spot.row, at: marker?.at ?? spot.at };
+  if (contact) refuse(`A ${contact.kind} cannot be deleted. Press M to count the pieces on its two sides as one.`);
 }
 
 const kindTool = (kind) => ({ view }, spot) => {
@@ -61,52 +41,39 @@ function toggleSound({ view }, spot) {
   return { type: "SetSound", row: spot.row, start, end, sound: !pieces.some((piece) => piece.sound) };
 }
 
-function askBlockDepth(editor, spot) {
-  const { row, span } = thingsAt(editor.view, spot);
-  if (span === null) return;
-  const action = (depth_m) => ({ type: "SetBlockDepth", row: spot.row, index: span, depth_m });
-  if (row.spans[span].kind !== "block") return action(null); // the server says why not
-  ask({
-    title: "The depth on this block",
-    note: `The tray holds ${depths(editor.view)}. Leave it empty to take the depth off.`,
-    fields: [field("Depth", row.spans[span].depth_m)],
-    submit: (text) => editor.edit(action(toMetres(text))),
-  });
-}
-
 function placeLoss(editor, spot) {
   const { loss } = thingsAt(editor.view, spot);
-  return loss === null ? { type: "AddLoss", row: spot.row, at: spot.at } : askLossLength(editor, loss);
+  return loss === null ? { type: "AddLoss", row: spot.row, at: spot.at } : askLossLength(editor, spot);
 }
 
-export function askLossLength(editor, index) {
-  ask({
-    title: "Core lost here",
-    note: "Left empty, it takes whatever its run lacks.",
-    fields: [field("Length", editor.view.losses[index].length_m)],
-    submit: (text) => editor.edit({ type: "SetLossLength", index, length_m: toMetres(text) }),
-  });
-}
+const describe = (editor, spot) =>
+  thingsAt(editor.view, spot).contact ? askDescription(editor, spot) : refuse("Point at a break to describe it.");
 
-const tool = (key, name, use, hint, stretches = false) => ({ key, name, use, hint, stretches });
-const paints = (what) => `Click a piece or drag along the core to make it ${what}.`;
+/** A tool that `takes` a stretch acts on one that was dragged out; one that `paints` does so as the drag ends. */
+const tool = (key, name, use, hint, more) => ({ key, name, use, hint, ...more });
+const origins = (key, name, use, hint) => tool(key, name, use, hint, { takes: true });
+const paints = (key, name, use, what) =>
+  tool(key, name, use, `Click a piece or drag along the core to make it ${what}.`, { takes: true, paints: true });
 
 export const TOOL_GROUPS = [
   [
-    tool("b", "Break", breakTool("natural"), "Click core to add a break, and a break to make it mechanical. Drag a break to move it; right-click to delete it."),
-    tool("m", "Mechanical", breakTool("mechanical"), "Click a break that drilling or handling made. It no longer ends a piece for RQD."),
-    tool("x", "Delete", erase, "Click a break, a possible break or a core loss."),
+    tool("b", "Break", breakTool("natural", other), "Click core to add a break, and a break to change its origin. Drag along the core to choose a stretch, or drag a grip under it to move an end."),
+    origins("m", "Mechanical", breakTool("mechanical", other), "Click a break that drilling or handling made. It no longer ends a piece for RQD."),
+    origins("n", "Natural", breakTool("natural", () => "natural"), "Click a break that was there in the ground."),
+    tool("x", "Delete", erase, "Click a break, a possible break, a marker or a core loss."),
   ],
   [
-    tool("s", "Solid", kindTool("solid"), paints("solid core"), true),
-    tool("r", "Rubble", kindTool("rubble"), paints("rubble"), true),
-    tool("k", "Block", kindTool("block"), paints("a run block"), true),
-    tool("e", "Empty", kindTool("empty"), paints("bare tray"), true),
-    tool("u", "Unsound", toggleSound, paints("unsound, or sound again"), true),
+    paints("s", "Solid", kindTool("solid"), "solid core"),
+    paints("r", "Rubble", kindTool("rubble"), "rubble"),
+    paints("k", "Block", kindTool("block"), "a run block"),
+    paints("e", "Empty", kindTool("empty"), "bare tray"),
+    paints("u", "Unsound", toggleSound, "unsound, or sound again"),
   ],
   [
-    tool("d", "Depth", askBlockDepth, "Click a block to give it the depth written on it."),
-    tool("l", "Loss", placeLoss, "Click between the pieces where core was lost. Click the mark to give it a length."),
+    tool("d", "Depth", askTie, "Click a marker, or anywhere on the core, to give it a depth."),
+    tool("l", "Loss", placeLoss, "Click between pieces, or in rubble, where core was lost. Click the mark to give it a length."),
+    tool("j", "Joint", describe, "Click a joint to give its type, roughness, infill and a remark."),
+    tool("t", "Trace", null, "Drag a break's three points onto the joint. Its alpha follows."),
   ],
 ];
 export const TOOLS = Object.fromEntries(TOOL_GROUPS.flat().map((tool) => [tool.key, tool]));

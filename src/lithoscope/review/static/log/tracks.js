@@ -4,7 +4,6 @@ import { svg } from "../dom.js";
 import { addressOf } from "../queue.js";
 import { number } from "../words.js";
 import { depths, inUnit, unit } from "./depths.js";
-import { stateOf } from "./queue.js";
 
 const TOP = 44;
 const AXIS = 52;
@@ -22,6 +21,13 @@ export function multiples(step, from, to) {
   const first = Math.ceil(from / step - 1e-9);
   return Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, index) => (first + index) * step);
 }
+
+/** A problem shows even on an accepted tray. */
+export const stateOf = (tray) =>
+  tray.problems.length ? "problem" : tray.accepted ? "accepted" : tray.edited ? "edited" : "open";
+
+/** The name and field of an interval's main figure. Without depths there is no RQD. */
+export const headline = (run) => (run.rqd == null ? ["Sound share", "sound_share"] : ["RQD", "rqd"]);
 
 export const classLook = (run) => run.rqd_class?.replace(" ", "-") ?? "sound";
 

@@ -24,6 +24,15 @@ export class Zoom {
   /** Between the whole tray and full resolution; a small photo is doubled instead. */
   toggle = () => this.to(this.level > 1 ? 1 : this.pane().fullZoom > 1.2 ? this.pane().fullZoom : 2);
 
+  /** Move the view by a third of itself, each way. */
+  pan = (right, down) => this.stage.scrollBy((right * this.stage.clientWidth) / 3, (down * this.stage.clientHeight) / 3);
+
+  /** Bring a point of the screen to the middle of the stage. */
+  centre([x, y]) {
+    const box = this.stage.getBoundingClientRect();
+    this.stage.scrollBy(x - box.left - box.width / 2, y - box.top - box.height / 2);
+  }
+
   to(level) {
     const { element, fullZoom } = this.pane();
     const box = this.stage.getBoundingClientRect();

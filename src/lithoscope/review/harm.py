@@ -1,0 +1,29 @@
+"""What an edit of one tray did to the others."""
+
+from collections.abc import Iterator
+
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.reports.page import counted
+from lithoscope.review.standing import Standing
+
+MOST_NAMED = 2
+
+
+def harm_of(before: Standing, after: Standing, name: str) -> list[str]:
+    """Sentences on each other tray that has lost its interval or gained a problem."""
+    near = before.near(name) | after.near(name)
+    was, now = (log.photos | {p.name: p for p in log.log_of(near).photos} for log in (before, after))
+    harms = [
+        harm for other in now if other != name and other in was for harm in _harm(was[other], now[other])
+    ]
+    if not harms:
+        return []
+    more = ["The overview lists the rest."] if harms[MOST_NAMED:] else []
+    return [f"That edit harms {counted(len(harms), 'other tray')}.", *harms[:MOST_NAMED], *more]
+
+
+def _harm(was: Photo, now: Photo) -> Iterator[str]:
+    if was.counted and not now.counted:
+        yield " ".join([f"{now.name} no longer gives an interval.", *now.problems[:1]])
+    elif len(now.problems) > len(was.problems):
+        yield f"{now.name}: {next(p for p in [*now.problems, ''] if p not in was.problems)}"

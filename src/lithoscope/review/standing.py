@@ -1,0 +1,84 @@
+"""A log with one set of corrections. Only the part that is asked for is worked out, and only once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from lithoscope.drillcore.corrections.scale import with_reviewed_scale
+from lithoscope.drillcore.pipeline import log_of, prepare, settle
+from lithoscope.drillcore.records.correction import Correction
+from lithoscope.drillcore.records.drilling import runs_between
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.log import CoreLog
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import Photo, holes_of
+from lithoscope.jobs.log_store import LogJob
+
+NEIGHBOURS = 3
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`read` has the job's photos before any correction."""
+
+    job: LogJob
+    read: Sequence[Photo]
+    corrections: Mapping[str, Correction]
+    _prepared: dict[str, Photo] = field(default_factory=dict)
+    _last: dict[frozenset[str], CoreLog] = field(default_factory=dict)
+
+    def corrected(self, corrections: Mapping[str, Correction]) -> "Standing":
+        """With other corrections. A photo that they leave alone is not measured again."""
+        same_scale = with_reviewed_scale(self.job.options, corrections) == self.options
+        return Standing(self.job, self.read, corrections, dict(self._prepared) if same_scale else {})
+
+    @cached_property
+    def options(self) -> LogOptions:
+        return with_reviewed_scale(self.job.options, self.corrections)
+
+    @cached_property
+    def whole(self) -> CoreLog:
+        return self.job.log(self.read, self.corrections)
+
+    @cached_property
+    def photos(self) -> dict[str, Photo]:
+        """Placed and checked, by name, in the job's order."""
+        photos, _ = settle([self._prepare(photo) for photo in self.read], self.job.drilling, self.options)
+        return {photo.name: photo for photo in photos}
+
+    def around(self, name: str) -> CoreLog:
+        """Quickly, the log of a photo and its neighbours. It is right for that photo and its intervals."""
+        return self.log_of(self.near(name))
+
+    def log_of(self, names: frozenset[str]) -> CoreLog:
+        if names not in self._last:
+            # A twin's core is shown, though it is not counted.
+            photos = [replace(photo, same_as=None) for name, photo in self.photos.items() if name in names]
+            self._last.clear()
+            self._last[names] = log_of(photos, self.job.drilling, self.options)
+        return self._last[names]
+
+    def near(self, name: str) -> frozenset[str]:
+        """The photos that share a run or an interval with this one, and a few beyond."""
+        photo, drilling = self.photos[name], self.job.drilling
+        if not (photo.has_depths and photo.counted):
+            return frozenset([name])
+        key, step_m = hole_key(photo.hole), self.options.every_m if self.options.per == "length" else 0
+        from_m, to_m = photo.top_m - step_m, photo.base_m + step_m
+        for table in (drilling.intervals, drilling.runs):
+            if met := runs_between(table.get(key, ()), from_m, to_m):
+                from_m, to_m = min(from_m, met[0].from_m), max(to_m, met[-1].to_m)
+        hole = self._holes[key]
+        inside = [index for index, other in enumerate(hole) if other.base_m > from_m and other.top_m < to_m]
+        return frozenset(p.name for p in hole[max(0, inside[0] - NEIGHBOURS) : inside[-1] + 1 + NEIGHBOURS])
+
+    @cached_property
+    def _holes(self) -> dict[str, list[Photo]]:
+        placed = (photo for photo in self.photos.values() if photo.has_depths and photo.counted)
+        return {hole_key(hole[0].hole): hole for hole in holes_of(sorted(placed, key=lambda p: p.top_m))}
+
+    def _prepare(self, photo: Photo) -> Photo:
+        correction, kept = self.corrections.get(photo.digest), self._prepared.get(photo.name)
+        if kept is None or kept.correction is not correction:
+            kept = self._prepared[photo.name] = prepare(photo, correction, self.options)
+        return kept

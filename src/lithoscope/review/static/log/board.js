@@ -1,0 +1,32 @@
+// The photo beside the depths form, enlarged on its board. A click shows the whole photo, or enlarges another part.
+
+import { html, svg } from "../dom.js";
+
+const ENLARGED = 3;
+
+/** `points` are the ends of the board's lines of writing; there may be none. */
+export function board({ digest, tray, board: points }) {
+  const [width, height] = tray.size_px;
+  const image = (size) => svg("image", { href: `/images/${digest}/${size}`, width, height, preserveAspectRatio: "none" });
+  const canvas = svg("svg", { role: "img", "aria-label": "The board", onclick }, image("preview"), image("full"));
+
+  /** Show these points with some room around them, or without any the whole photo. */
+  function show(shown) {
+    const range = (side, axis) => {
+      const places = shown.map((point) => point[axis]);
+      const room = side / ENLARGED / (shown.length > 1 ? 5 : 2);
+      return shown.length ? [Math.max(0, Math.min(...places) - room), Math.min(side, Math.max(...places) + room)] : [0, side];
+    };
+    const [[left, right], [top, bottom]] = tray.size_px.map(range);
+    canvas.setAttribute("viewBox", `${left} ${top} ${right - left} ${bottom - top}`);
+    canvas.classList.toggle("enlarged", shown.length > 0);
+  }
+
+  function onclick({ clientX, clientY }) {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(canvas.getScreenCTM().inverse());
+    show(canvas.classList.contains("enlarged") ? [] : [[x, y]]);
+  }
+
+  show(points);
+  return html("figure", { class: "board" }, canvas, html("figcaption", { class: "note" }, "Click the photo to enlarge a part, or to see it whole."));
+}

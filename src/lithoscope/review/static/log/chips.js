@@ -1,0 +1,50 @@
+// Labels on a straightened row: its markers, its lost core and its doubts. A tool used on one acts on it alone.
+
+import { svg } from "../dom.js";
+import { length } from "./depths.js";
+import { QUESTIONS } from "./doubts.js";
+
+export const LETTER_PX = 7.4;
+const CHIP_PX = 17;
+const MARKERS = { run: "run marker", sample: "sample", spacer: "spacer", mark: "written depth" };
+const TIED_BY = { review: "by review", writing: "from its writing", runs: "from the runs table" };
+
+function chip({ kind, look, text, title, at }, y, { x }) {
+  const width = text.length * LETTER_PX * 0.9 + 12;
+  // It stays within its row, where it can be seen and clicked.
+  const middle = Math.min(x(1) + 10 - width / 2, Math.max(x(0) - 10 + width / 2, x(at)));
+  return svg("g", { class: `chip ${look}`, "data-at": at, "data-chip": kind, role: "button", "aria-label": title },
+    svg("title", null, title),
+    svg("rect", { x: middle - width / 2, y, width, height: CHIP_PX, rx: CHIP_PX / 2 }),
+    svg("text", { x: middle, y: y + 12.5 }, text));
+}
+
+function markerChip({ kind, at, text, depth_m, depth_from, used }) {
+  const reads = text && ` that reads “${text}”`;
+  const tied = used ? `tied to ${length(depth_m)} ${TIED_BY[depth_from] ?? ""}` : "tied to no depth";
+  const title = `A ${MARKERS[kind]}${reads}, ${tied}. Click to give its depth, or right-click if it is false.`;
+  return { kind: "marker", look: used ? "block" : "block loose", text: used ? length(depth_m) : MARKERS[kind], title, at };
+}
+
+const placedChip = ({ at, length_m }) =>
+  ({ kind: "loss", look: "loss", text: length_m == null ? "loss" : `loss ${length(length_m)}`, title: "Give this core loss a length", at });
+
+const unplacedChip = ({ at, length_m }) => ({
+  look: "loss loose", text: `${length(length_m)} lost?`, at,
+  title: "The log has put lost core here. If it was lost somewhere else, point there and press L.",
+});
+
+export function chips(view, index, frame) {
+  const { x, top, bottom } = frame;
+  const own = (things) => things.filter((thing) => thing.row === index);
+  const post = ({ look, at }) => svg("path", { class: `post ${look}`, d: `M${x(at)} ${top}V${bottom}` });
+  const markers = own(view.markers).map(markerChip);
+  const losses = [...own(view.losses).map(placedChip), ...own(view.unplaced_losses).map(unplacedChip)];
+  const doubts = own(view.doubts).map((doubt) =>
+    ({ kind: "doubt", look: "doubt", text: `?${view.doubts.indexOf(doubt) + 1}`, title: QUESTIONS[doubt.kind].asks, at: doubt.at }));
+  return [
+    [...markers, ...losses].map(post),
+    [...markers, ...doubts].map((each) => chip(each, top + 1, frame)),
+    losses.map((each) => chip(each, bottom - CHIP_PX - 1, frame)),
+  ];
+}

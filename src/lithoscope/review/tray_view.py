@@ -1,0 +1,89 @@
+"""A tray as its page shows it. Rows count from 0, and `at` is a position along a row."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any
+
+from lithoscope.drillcore.depth.signs import NEAR_EDGE_M
+from lithoscope.drillcore.placing.claims import written_on
+from lithoscope.drillcore.records.drilling import ends_of
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.log import CoreLog, Piece
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.tray import Point
+from lithoscope.review.contacts import top_of
+from lithoscope.review.doubts import doubts_of
+from lithoscope.review.hole_view import summary_of
+from lithoscope.review.losses import placed_losses, unplaced_losses
+from lithoscope.review.pictures import STRIP, still_holds
+from lithoscope.review.standing import Standing
+
+MOVED = "The photo has moved or changed, so a small copy is shown. Log it again where it is now."
+
+View = dict[str, Any]
+
+
+def tray_view(now: Standing, name: str) -> View:
+    log = now.around(name)
+    photo = next(photo for photo in log.photos if photo.name == name)
+    problems = [*(problem.problem for problem in now.job.problems if problem.file == name), *photo.problems]
+    pieces, correction = [piece for piece in log.pieces if piece.photo == name], photo.correction
+    return summary_of(photo, problems if still_holds(photo.path, photo.digest) else [*problems, MOVED]) | {
+        "tray": photo.tray,
+        "mm_per_px": photo.mm_per_px,
+        "strip": STRIP,
+        "pieces": [_piece(piece) for piece in pieces],
+        "contacts": list(_contacts(log, photo)),
+        "markers": [vars(m) | _place(photo, m.row, m.at_px) for m in log.markers if m.photo == name],
+        "losses": placed_losses(photo),
+        "unplaced_losses": list(unplaced_losses(photo, pieces, log.zones)),
+        "doubts": [] if photo.accepted else doubts_of(photo, pieces),
+        "intervals": [interval for interval in log.intervals if name in interval.photos],
+        "run_ends_m": _untied_run_ends(now, log, photo),
+        "previous": _previous(now, name),
+        "board": _board(photo),
+        "scale": {"row_length_m": now.options.row_length_m, "from": now.options.scale_from},
+        "mechanical_from": correction and correction.mechanical_from,
+        "changes": correction.changes if correction else (),
+    }
+
+
+def _piece(piece: Piece) -> View:
+    shown = {name: getattr(piece, name) for name in ("from_m", "to_m", "length_mm", "in_rqd", "joined")}
+    return shown | {"row": piece.row - 1, "start": piece.span.start, "end": piece.span.end}
+
+
+def _place(photo: Photo, number: int, point: Point) -> View:
+    return {"row": number - 1, "at": round(photo.tray.rows[number - 1].position_of(point), 9)}
+
+
+def _contacts(log: CoreLog, photo: Photo) -> Iterator[View]:
+    """One for each side of a contact that lies in the photo. `top` names the contact in an action."""
+    for piece in log.pieces:
+        for name, number, point in piece.contact.sides if piece.contact else ():
+            if name == photo.name:
+                is_upper = (name, number, point) != piece.contact.sides[-1]
+                top = top_of(piece, photo) if piece.photo == name else None
+                yield vars(piece.contact) | _place(photo, number, point) | {"top": top, "is_upper": is_upper}
+
+
+def _untied_run_ends(now: Standing, log: CoreLog, photo: Photo) -> list[float]:
+    """The depths that a marker in this tray may still bear."""
+    if not photo.has_depths:
+        return []
+    ends_m = set(ends_of(now.job.drilling.runs.get(hole_key(photo.hole), ())))
+    untied_m = ends_m - {marker.depth_m for marker in log.markers}
+    return sorted(end for end in untied_m if photo.top_m - NEAR_EDGE_M <= end <= photo.base_m + NEAR_EDGE_M)
+
+
+def _previous(now: Standing, name: str) -> View | None:
+    """The hole and the base of the last photo before this one that has depths."""
+    before = takewhile(lambda photo: photo.name != name, now.photos.values())
+    placed = [photo for photo in before if photo.has_depths and not photo.same_as]
+    return {"hole": placed[-1].hole, "to_m": placed[-1].to_m} if placed else None
+
+
+def _board(photo: Photo) -> list[Point]:
+    """The ends of the lines of writing that most likely give its depths."""
+    lines = next((depths.lines for depths in written_on(photo)), photo.writing.lines)
+    return [end for line in lines for end in (line.start, line.end)]
