@@ -30,7 +30,7 @@ BULKINGS = (1, 1.1, 1.2, 1.3, 1.45, 1.6)
 SOUND_FROM_MM = (SOUND_MM, 120, 150, 190, 240)
 MECHANICAL_ABOVE = (*(step / 20 for step in range(20, 0, -1)), 0.02, 0)
 BOX_NATURAL_BELOW = (0, 0.8, 1)
-WEIGHTS, END_ODDS = (1, 0, 2.5), (0, -4, 4)
+WEIGHTS, END_ODDS = (1, 0), (0, -4, 4)
 
 
 def rarity(habit: Calibration) -> float:
@@ -52,8 +52,8 @@ def trials(
 ) -> Iterator[tuple[Calibration, Values, Values]]:
     """Each habit with each interval's RQD, and the verdicts in it that it gets wrong. `log` has no habits."""
     core = _SolidCore(log, intervals, verdicts)
-    for width, angle, end in product(WEIGHTS, WEIGHTS, END_ODDS):
-        odds = core.clues @ weights_of(Calibration(width_weight=width, angle_weight=angle, end_odds=end))
+    for weights in product(WEIGHTS, WEIGHTS, WEIGHTS, END_ODDS):
+        odds = core.clues @ Clues(*weights, other=1)
         chances = 1 / (1 + np.exp(-odds.clip(-10, 10)))
         for above, below in product(MECHANICAL_ABOVE, BOX_NATURAL_BELOW):
             mechanical = np.where(core.is_box, chances >= below, chances > above)
@@ -62,7 +62,7 @@ def trials(
             sticks_mm = np.bincount(sticks, core.lengths_mm)[sticks].round(1)
             wrong = core.by_interval(core.has_verdict & (mechanical != core.verdict), core.starts)
             for least_mm in SOUND_FROM_MM:
-                habit = Calibration(above, below, width, angle, end, faint_break_from, 1, least_mm)
+                habit = Calibration(above, below, *weights, faint_break_from, 1, least_mm)
                 yield habit, core.by_interval(sticks_mm >= least_mm, core.points), wrong
 
 

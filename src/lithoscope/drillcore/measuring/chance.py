@@ -24,13 +24,12 @@ def clues_of(
     other = FAINT_X_ODDS * crossed
     if kind != "break":
         other += KIND_ODDS[kind] + BOX_ODDS * is_box + _within(math.log(pieces_mm / EVEN_PIECE_MM), 1.5)
-        return Clues(0, 0, 1, other)
+        return Clues(end=1, other=other)
     # A break with no dark band is a hairline.
     width = -1.2 * math.log(max(1, (shape.gap_px or 0) * mm_per_px) / EVEN_WIDTH_MM)
     angle = 0 if shape.alpha_deg is None else _within((shape.alpha_deg - EVEN_ALPHA_DEG) / 15, 2.5)
-    if shape.mismatch_px is not None:
-        other += _within(0.5 - shape.mismatch_px * mm_per_px / 3, 1.5)
-    return Clues(width, angle, 0, other - _within(max(0, shape.stain or 0) / 4, 2))
+    mating = 0 if shape.mismatch_px is None else _within(0.5 - shape.mismatch_px * mm_per_px / 3, 1.5)
+    return Clues(width, angle, mating - _within(max(0, shape.stain or 0) / 4, 2), other=other)
 
 
 def chance_of(clues: Clues, calibration: Calibration) -> float:
@@ -39,7 +38,9 @@ def chance_of(clues: Clues, calibration: Calibration) -> float:
 
 
 def weights_of(calibration: Calibration) -> Clues:
-    return Clues(calibration.width_weight, calibration.angle_weight, calibration.end_odds, 1)
+    return Clues(
+        calibration.width_weight, calibration.angle_weight, calibration.walls_weight, calibration.end_odds, 1
+    )
 
 
 def _within(value: float, limit: float) -> float:

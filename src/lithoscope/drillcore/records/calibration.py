@@ -10,8 +10,8 @@ class Calibration:
     """A contact is mechanical if its chance of being so is above `mechanical_above`. One that is cut to fit
     the box stays so unless its chance is below `box_natural_below`.
 
-    The weights say how much more or less than usual a break's width and angle tell, and `end_odds` adds to
-    the log-odds of every contact that is no break. A break counts from the confidence `faint_break_from`.
+    The weights say how much more or less than usual a break's width, angle and walls tell. `end_odds` adds
+    to the log-odds of every contact that is no break. A break counts from the confidence `faint_break_from`.
     Rubble takes `rubble_bulking` times the room in a tray that it took in the ground. A piece has to look
     `sound_from_mm` long to count in RQD, which allows for breaks and weak rock that the photos do not show.
     """
@@ -20,6 +20,7 @@ class Calibration:
     box_natural_below: float = 0.0
     width_weight: float = 1.0
     angle_weight: float = 1.0
+    walls_weight: float = 1.0
     end_odds: float = 0.0
     faint_break_from: float = 0.5
     rubble_bulking: float = 1.0

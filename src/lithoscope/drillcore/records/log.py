@@ -22,6 +22,7 @@ class Clues(NamedTuple):
 
     width: float = 0
     angle: float = 0
+    walls: float = 0
     end: float = 0
     other: float = 0
 

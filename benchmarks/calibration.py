@@ -1,0 +1,100 @@
+"""How near a calibrated log comes to loggers with made-up habits, on rendered holes.
+
+python benchmarks/calibration.py [--model accurate] [--seed 0] [--keep FOLDER]
+
+Each logger logs the true pieces by their own rule. The calibration is fitted to 15 runs, and scored on the rest.
+"""
+
+import argparse
+import csv
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from lithoscope import calibrate_log, log_core
+from lithoscope.drillcore.pipeline import work_out
+from lithoscope.drillcore.records.drilling import Drilling
+from lithoscope.drillcore.records.log import Contact
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.place import Place
+from lithoscope.drillcore.records.tray import ROCK
+from lithoscope.images import encode
+from lithoscope.synthetic.hole import BOX, SECTION
+from lithoscope.synthetic.tray import render_tray
+from lithoscope.synthetic.view import Framing
+
+BOXES, FITTED, RUN_M = 24, 15, 1.5
+OPTIONS = LogOptions(1, per="length", every_m=RUN_M)
+# Whether each logger takes a contact for mechanical.
+HABITS: dict[str, Callable[[Contact], bool]] = {
+    "Only the box's breaks": lambda contact: contact.origin_from == "box",
+    "No break at all": lambda contact: False,
+    "Breaks under 3 mm wide": lambda contact: contact.origin_from == "box" or (contact.gap_mm or 9) < 3,
+    "Breaks under 6 mm wide": lambda contact: contact.origin_from == "box" or (contact.gap_mm or 9) < 6,
+    "Square breaks": lambda contact: contact.origin_from == "box" or (contact.alpha_deg or 0) > 70,
+    "Every contact": lambda contact: True,
+}
+
+
+def rendered_hole(folder: Path, seed: int) -> list[Photo]:
+    rng, photos, top_m = np.random.default_rng(seed), [], 0.0
+    folder.mkdir(parents=True, exist_ok=True)
+    for box in range(BOXES):
+        style = replace(SECTION[box % len(SECTION)][0], crosses=0, piece_length=rng.uniform(1, 2.5))
+        shot = render_tray(rng, 1800, boxes=BOX, framing=Framing((0.5,) * 4), styles=[style])
+        rock_m = sum(s.end - s.start for row in shot.tray.rows for s in row.spans if s.kind in ROCK)
+        place = Place("BH1", top_m, top_m := round(top_m + rock_m + 0.02, 2))
+        (path := folder / f"BH1 {place.from_m:.2f}-{place.to_m:.2f}m.jpg").write_bytes(encode(shot.pixels))
+        photos.append(Photo(path.name, path, path.name, path.name, path, place, shot.tray))
+    return photos
+
+
+def logged_by(photos: list[Photo], is_mechanical: Callable[[Contact], bool]) -> list[tuple[float, ...]]:
+    contacts = {(p.photo, p.row, p.span): p.contact for p in work_out(photos, {}, Drilling(), OPTIONS).pieces}
+
+    def judged(photo: Photo) -> Photo:
+        rows = []
+        for number, row in enumerate(photo.tray.rows, 1):
+            found = (contacts.get((photo.name, number, span)) for span in row.spans)
+            origins = (
+                contact and ("mechanical" if is_mechanical(contact) else "natural") for contact in found
+            )
+            spans = (replace(span, origin=origin) for span, origin in zip(row.spans, origins, strict=True))
+            rows.append(replace(row, spans=tuple(spans)))
+        return replace(photo, tray=replace(photo.tray, rows=tuple(rows)))
+
+    log = work_out(list(map(judged, photos)), {}, Drilling(), OPTIONS)
+    return [(line.from_m, line.to_m, line.rqd) for line in log.intervals if not line.partial]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="accurate")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--keep", type=Path, help="Keep the photos and their readings here.")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = given.keep or Path(temporary)
+        photos, hand, out = rendered_hole(folder / "photos", given.seed), folder / "hand.csv", folder / "out"
+        print("| Mechanical, to this logger | RQD error before | After |\n|---|---|---|")
+        for name, habit in HABITS.items():
+            true, errors = logged_by(photos, habit), []
+            with hand.open("w", newline="") as file:
+                csv.writer(file).writerows([("from", "to", "RQD (%)"), *true[:FITTED]])
+            for is_calibrated in (False, True):
+                calibration = calibrate_log(out, hand).path if is_calibrated else None
+                options = {"row_length": 1, "per": RUN_M, "model": given.model, "calibration": calibration}
+                rqds = {i.from_m: i.rqd for i in log_core(folder / "photos", out, **options).intervals}
+                errors.append(
+                    fmean(abs(rqds[top_m] - rqd) for top_m, _, rqd in true[FITTED:] if top_m in rqds)
+                )
+            print(f"| {name} | {errors[0]:.1f} | {errors[1]:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
