@@ -17,9 +17,9 @@ from lithoscope.drillcore.records.log import CoreLog
 from lithoscope.files import OutputFolder
 from lithoscope.reports.core.files import is_result, log_files
 from lithoscope.reports.core.holes import holes_of
-from lithoscope.reports.exports.ags import ags_text
+from lithoscope.reports.exports.ags.file import ags_text
 from lithoscope.reports.exports.las import las_text
-from lithoscope.reports.exports.pdf import pdf_bytes
+from lithoscope.reports.exports.pdf.document import pdf_bytes
 
 HOLE = Path(os.environ["LITHOSCOPE_DATA"], "trays/wood3/K-DD-53")
 

@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 from reports.sample_logs import ROW, TRAY, sample_log
 
 from lithoscope.drillcore.records.log import Interval
-from lithoscope.reports.core.column import PX_PER_PT, CoreColumn
+from lithoscope.reports.core.depth_log import BAR_PAINTS, SheetDrawing
 from lithoscope.reports.core.holes import holes_of
 from lithoscope.reports.core.overlay import ARROW, BANDS, overlay
-from lithoscope.reports.core.sheets import sheets_of
-from lithoscope.reports.core.tracks import HEAD_PT, RECOVERED, SheetDrawing
+from lithoscope.reports.core.sheets import PT_PER_M, sheets_of, trimmed
+from lithoscope.reports.core.tracks import HEAD_PT
+from lithoscope.reports.core.units import Unit
 
 
 def test_totals_are_weighted_by_length_and_skip_what_was_not_measured(tmp_path):
@@ -28,39 +29,29 @@ def test_a_photo_that_is_not_counted_is_not_drawn(tmp_path):
 
 
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
-@given(st.sets(st.integers(0, 40), min_size=1, max_size=12), st.floats(0, 1), st.floats(3, 220))
-def test_sheets_fit_and_show_all_the_core_to_scale(tmp_path_factory, tops, offset_m, pt_per_m):
+@given(st.sets(st.integers(0, 40), min_size=1, max_size=12), st.floats(0, 1), st.integers(5, 2000))
+def test_sheets_fit_and_show_all_the_core_to_scale(tmp_path_factory, tops, offset_m, scale):
     (hole,) = holes_of(sample_log(tmp_path_factory.getbasetemp(), [("A", top + offset_m) for top in tops]))
-    sheets = sheets_of(hole, pt_per_m, 300)
-    assert max(sheet.height for sheet in sheets) <= 300.01
+    sheets = [trimmed(sheet, hole) for sheet in sheets_of(hole, scale, 560)]
+    assert max(sheet.height for sheet in sheets) <= 560.01
     drawn_pt = sum(s.y(base_m) - s.y(top_m) for s in sheets for (top_m, base_m), _ in s.on_it(hole.pieces))
-    assert drawn_pt == pytest.approx(0.9 * len(tops) * pt_per_m, abs=0.01)
+    assert drawn_pt == pytest.approx(0.9 * len(tops) * PT_PER_M / scale, abs=0.01)
     assert sum(len(sheet.on_it(hole.fractures)) for sheet in sheets) == len(hole.fractures)
 
 
 def test_a_long_gap_takes_no_paper(tmp_path):
     (hole,) = holes_of(sample_log(tmp_path, [("A", 0.0), ("A", 5000.0)]))
-    (sheet,) = sheets_of(hole, 100, 300)
-    assert sheet.skips() == [pytest.approx((1, 5000))]
+    assert [sheet.reach for sheet in sheets_of(hole, 50, 570)] == [(0, 10), (5000, 5010)]
 
 
 def test_a_bar_has_its_intervals_depths_and_value(tmp_path):
     (hole,) = holes_of(sample_log(tmp_path, [("A", 10.0)]))
-    drawing = SheetDrawing(hole, sheets_of(hole, 100, 300)[0], 600)
-    ((top_left, _, bottom_right, _),) = drawing.shapes[RECOVERED]
-    left, right, _ = drawing.tracks["recovery"]
+    drawing = SheetDrawing(hole, sheets_of(hole, 50, 570)[0], 600)
+    ((top_left, _, bottom_right, _),) = drawing.shapes[BAR_PAINTS["tcr"]]
+    left, right, _ = drawing.tracks["bars"]
     assert (*top_left, *bottom_right) == pytest.approx(
-        (left, HEAD_PT, left + 0.9 * (right - left), HEAD_PT + 100)
+        (left, HEAD_PT, left + 0.9 * (right - left), HEAD_PT + PT_PER_M / 50)
     )
-
-
-def test_the_core_image_is_at_its_depth_across_sheets(tmp_path):
-    log = sample_log(tmp_path, [("A", 10.0)])
-    (hole,) = holes_of(log)
-    upper, middle, lower = (CoreColumn(log.photos).cut(hole, sheet) for sheet in sheets_of(hole, 100, 40))
-    red, blue, white = [255, 0, 0], [0, 0, 255], [255] * 3
-    for column, y_pt, colour in ((upper, 39, red), (middle, 7, red), (middle, 13, blue), (lower, 15, white)):
-        assert column[y_pt * PX_PER_PT, 48].tolist() == pytest.approx(colour, abs=40)
 
 
 @pytest.mark.parametrize(
@@ -68,13 +59,15 @@ def test_the_core_image_is_at_its_depth_across_sheets(tmp_path):
 )
 def test_the_arrow_points_down_the_hole(tmp_path, start, end, tip_x):
     tray = replace(TRAY, rows=(replace(ROW, start=start, end=end),))
-    (arrow,) = overlay(replace(sample_log(tmp_path).photos[0], tray=tray), [], []).shapes[ARROW]
+    (arrow,) = overlay(replace(sample_log(tmp_path).photos[0], tray=tray), [], [], [], Unit("m")).shapes[
+        ARROW
+    ]
     assert tip_x(arrow)[1] == 100
     assert abs(arrow[0][0] - start[0]) < 1
 
 
 def test_counted_pieces_are_marked_with_their_lengths(tmp_path):
     log = sample_log(tmp_path, [("A", 0.0)])
-    drawing = overlay(log.photos[0], log.pieces, log.fractures)
+    drawing = overlay(log.photos[0], log.pieces, log.fractures, [], Unit("m"))
     assert [(band[0][0], band[1][0]) for band in drawing.shapes[BANDS["sound"]]] == [(0, 500), (550, 800)]
     assert [words for texts in drawing.texts.values() for *_, words in texts] == ["1", "500", "250"]

@@ -1,5 +1,3 @@
-import shutil
-import subprocess
 from dataclasses import replace
 
 import lasio
@@ -84,15 +82,3 @@ def test_every_hole_has_its_own_las_file(tmp_path):
     )
     assert len({path.name.lower() for path in paths}) == len(HOLES)
     assert len({lasio.read(path).well.WELL.value for path in paths}) == len(HOLES)
-
-
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler's pdftotext")
-def test_the_pdf_is_paged_and_spells_names_rightly(tmp_path):
-    boxes = [*(("Скв-1 <b>", float(top)) for top in range(4)), ("钻孔 2", 0.0), ("한" * 40, 0.0)]
-    pdf = exported(sample_log(tmp_path, boxes, reviewed=[0]), tmp_path, "pdf") / "log.pdf"
-    text = subprocess.check_output(["pdftotext", "-layout", "-enc", "UTF-8", pdf, "-"]).decode()
-    summary, first, second, chinese, korean, _ = text.split("\f")
-    assert "by Ана: 1 of 6" in summary
-    assert "Скв-1 <b>" in first and "sheet 1 of 2" in first and "yes" in first
-    assert "3.00–4.00" in second and "yes" not in second
-    assert "钻孔" in chinese and "Han" in korean

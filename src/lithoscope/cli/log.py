@@ -6,22 +6,31 @@ from typing import Annotated, Any
 
 import typer
 
-from lithoscope.cli.common import Cluster, Out, Workers, finish
+from lithoscope.cli.common import Cluster, Workers, finish
+from lithoscope.errors import UsageError
 
 
 def _option(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text)
 
 
+def _was_typed(context: typer.Context, name: str) -> bool:
+    """A default must not override the project's option."""
+    source = context.get_parameter_source(name)
+    return source is not None and source.name != "DEFAULT"
+
+
 def log(
-    photos: Annotated[list[Path], typer.Argument(help="Photos of core, or folders of them.")],
-    out: Out,
+    context: typer.Context,
+    photos: Annotated[list[Path] | None, typer.Argument(help="Photos of core, or folders of them.")] = None,
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="The folder for the results.")] = None,
+    project: Annotated[Path | None, _option("FILE", "Client, project and options, as TOML or AGS4.")] = None,
     row_length: Annotated[str | None, _option("LENGTH", "Inner length of a tray's channel: 1m, 2ft.")] = None,
     diameter: Annotated[str | None, _option("SIZE", "The core's diameter: HQ, NQ, 63.5mm.")] = None,
     ruler: Annotated[bool, typer.Option(help="Take or check the scale from a ruler in the photos.")] = True,
     unwrapped: Annotated[bool | None, typer.Option(help="The photos are 360-degree scans.")] = None,
     start: Annotated[str, _option("CORNER", "Where a tray starts, such as bottom-right.")] = "top-left",
-    snake: Annotated[bool, typer.Option("--snake", help="Every second row runs backwards.")] = False,
+    snake: Annotated[bool, typer.Option(help="Every second row runs backwards.")] = False,
     hole: Annotated[str | None, _option("NAME", "The hole's name, whatever the files say.")] = None,
     depths: Annotated[Path | None, _option("TABLE", "photo, from, to: overrides names and boards.")] = None,
     runs: Annotated[Path | None, _option("TABLE", "hole, from, to, and any known loss, of each run.")] = None,
@@ -33,7 +42,10 @@ def log(
     betas: Annotated[Path | None, _option("TABLE", "hole, depth, beta of oriented joints.")] = None,
     survey: Annotated[Path | None, _option("TABLE", "hole, depth, azimuth, plunge.")] = None,
     reference_line: Annotated[str | None, _option("bottom|top", "The side that beta starts from.")] = None,
-    export: Annotated[list[str] | None, _option("FORMATS", "Also write any of ags,las,pdf.")] = None,
+    collars: Annotated[Path | None, _option("TABLE", "hole, easting, northing, level, dip, azimuth.")] = None,
+    strata: Annotated[Path | None, _option("TABLE", "hole, from, to, description, soil.")] = None,
+    export: Annotated[list[str] | None, _option("FORMATS", "Also write any of ags,las,pdf,strips.")] = None,
+    pdf_scale: Annotated[str, _option("1:N", "The scale of the PDF's log sheets.")] = "1:50",
     model: Annotated[str | None, _option("NAME", "accurate, fast, or a model's folder.")] = None,
     workers: Workers = None,
     cluster: Cluster = None,
@@ -43,13 +55,19 @@ def log(
     Hole and depths come from boards in the photos, file names such as "BH1 12.0-15.0.jpg", or --depths.
     The scale comes from a ruler in the photos, --row-length or --diameter.
     """
-    given = {**locals(), "export": export or ()}
+    given = {name: value for name, value in locals().items() if _was_typed(context, name)}
 
     from lithoscope.jobs.log import log_core
+    from lithoscope.jobs.project_file import tables_in
     from lithoscope.reports.core.photo_table import hole_summaries
+    from lithoscope.reports.core.units import Unit
     from lithoscope.reports.page import counted
 
+    for name, wanted in {"photos": "the photos", "out": "a folder for the results with -o"}.items():
+        if name not in given and not (project and name in tables_in(project).get("log", {})):
+            raise UsageError(f"Give {wanted}. See lithoscope log --help.")
     result = log_core(**given, progress=True)
+    out = out or result.out
     for table in result.tables:
         typer.echo(table)
     with_depths = sum(interval.from_m is not None for interval in result.intervals)
@@ -64,6 +82,8 @@ def log(
         length_m = median(row.length_px * scale for row, scale in rows) / 1000
         width_mm = median(row.diameter_px * scale for row, scale in rows)
         by = "By the ruler" if any(p.scale_from == "ruler" for p in result.photos) else "At this scale"
-        typer.echo(f"{by}, a row is {length_m:.2f} m long and its core {width_mm:.0f} mm wide.")
+        unit = Unit(result.unit)
+        width = f"{unit.small(width_mm)} {unit.small_name}"
+        typer.echo(f"{by}, a row is {unit.named(length_m)} long and its core {width} wide.")
     typer.echo(f"Report: {out / 'report.html'}")
     finish(result.problems, out)

@@ -42,7 +42,7 @@ class Comparison:
         return f"<Comparison: {', '.join(f'{a.index} error {a.error:.1f}' for a in self.agreements)}>"
 
     def _repr_html_(self) -> str:
-        return comparison_html(self.pairs, "", "", "comparison_summary.html")
+        return comparison_html(self.pairs, "", "", self.unit, "comparison_summary.html")
 
 
 def compare_logs(out: PathLike, hand_log: TableSource) -> Comparison:
@@ -59,7 +59,9 @@ def compare_logs(out: PathLike, hand_log: TableSource) -> Comparison:
                 + "".join(f"\n{problem.problem}" for problem in problems_of(tables)[:1])
             )
         record = jobs_in(out).encode(replace(job, hand_log=hand))
-        folder.write_set([*comparison_files(pairs, hand.name, job.model_text), (JOB, record)], old=())
+        folder.write_set(
+            [*comparison_files(pairs, hand.name, job.model_text, job.options.units), (JOB, record)], old=()
+        )
     return Comparison(agreements, pairs, tables, job.options.units)
 
 

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -20,7 +20,7 @@ from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling
-from lithoscope.drillcore.records.log import CoreLog, Interval
+from lithoscope.drillcore.records.log import Interval
 from lithoscope.drillcore.records.options import (
     Corner,
     LogOptions,
@@ -36,37 +36,28 @@ from lithoscope.images import find_images
 from lithoscope.inference.model import Model, bundled_names, open_model
 from lithoscope.jobs.calibration_file import read_calibration
 from lithoscope.jobs.log_corrections import follow_pictures, record_accepted_figures
+from lithoscope.jobs.log_in_python import LogResult
 from lithoscope.jobs.log_reading import read_photos, reader_key
 from lithoscope.jobs.log_results import write_results
 from lithoscope.jobs.log_store import JobFile, LogJob, held, jobs_in, photos_of
 from lithoscope.jobs.log_tables import DrillingTables
+from lithoscope.jobs.project_file import read_project
+from lithoscope.jobs.project_options import with_project_options
 from lithoscope.reports.core.files import file_names
-from lithoscope.reports.page import counted, render
+from lithoscope.reports.core.statements import on_draft
+from lithoscope.reports.page import counted
 from lithoscope.store import Damaged
-from lithoscope.tables import TableSource, TableSummary, problems_of
+from lithoscope.tables import TableSource, problems_of
 
 MOST_NAMED = 3
 
 
-@dataclass(frozen=True, repr=False)
-class LogResult(CoreLog):
-    """A log, the folder of its files, and what was read of each table. A notebook shows it as a table."""
-
-    out: Path = Path()
-    tables: tuple[TableSummary, ...] = ()
-
-    def __repr__(self) -> str:
-        parts = {"photo": self.photos, "interval": self.intervals, "problem": self.problems}
-        return f"<Core log: {', '.join(counted(len(items), noun) for noun, items in parts.items())}>"
-
-    def _repr_html_(self) -> str:
-        return render("notebook_log.html", log=self)
-
-
+@with_project_options
 def log_core(
-    photos: Inputs,
+    photos: Inputs = (),
     out: PathLike | None = None,
     *,
+    project: PathLike | None = None,
     row_length: str | float | None = None,
     diameter: str | float | None = None,
     ruler: bool = True,
@@ -84,7 +75,10 @@ def log_core(
     betas: TableSource | None = None,
     survey: TableSource | None = None,
     reference_line: ReferenceLine | None = None,
+    collars: TableSource | None = None,
+    strata: TableSource | None = None,
     export: str | Iterable[str] = (),
+    pdf_scale: int | str = 50,
     model: PathLike | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -94,7 +88,8 @@ def log_core(
 ) -> LogResult:
     """Log the core in `photos`, files or folders, and write the tables and the report to `out`.
 
-    The arguments are the options of `lithoscope log`. Photos with no ruler need `row_length` ("1m", or
+    The arguments are the options of `lithoscope log`, and override those in the `project` file.
+    Photos with no ruler need `row_length` ("1m", or
     metres) or `diameter` ("HQ", or millimetres). Without `out`, the files last as long as Python does.
     `notice` is a line for the top of the report, and `reference` holds known values to show beside the log's.
     Photos that fail are in the result's `problems`; a job that cannot start raises `LithoscopeError`.
@@ -115,7 +110,8 @@ def log_core(
     if len({betas is None, survey is None, reference_line is None}) > 1:
         raise UsageError("Dip and dip direction need all of --betas, --survey and --reference-line.")
     exports, batch, files = _exports(export), Batch(workers, cluster, progress), find_images(photos)
-    tables = DrillingTables(runs, intervals, survey, betas)
+    tables = DrillingTables(runs, intervals, survey, betas, collars, strata)
+    issued = read_project(project, pdf_scale)
     known_holes = tables.known_holes()
     places, of_depths = find_places(files, depths, hole, units, known_holes)
     out = Path(out or _temporary_folder()).absolute()
@@ -145,6 +141,7 @@ def log_core(
             exports=exports,
             problems=(*readings.problems, *followed.problems),
             stamps=readings.stamps,
+            project=issued,
             notice=notice,
             reference=tuple(reference),
             hand_log=last.hand_log if last else None,
@@ -170,6 +167,7 @@ def log_core(
         record_accepted_figures(out, job, read)
         folder.notes += _left_out(last, job, files) if last else ()
         folder.notes += _on_reviewed_scale(options, corrections)
+        folder.notes += on_draft(log)
     return LogResult(**vars(log), out=out, tables=summaries)
 
 

@@ -43,7 +43,7 @@ def _comparison(
     if job.hand_log:
         pairs = pairs_of(job.hand_log, photos, corrections, job.drilling, job.options)
         if agreements_of(pairs):
-            yield from comparison_files(pairs, job.hand_log.name, job.model_text)
+            yield from comparison_files(pairs, job.hand_log.name, job.model_text, job.options.units)
         else:
             folder.notes.append(
                 f"The log no longer meets {job.hand_log.name}, so there is no comparison with it."

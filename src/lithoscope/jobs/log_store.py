@@ -8,7 +8,7 @@ previews/<digest>.jpg            a small copy of the photo
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.reading import Reading
+from lithoscope.drillcore.records.site import Project
 from lithoscope.errors import Problem, UsageError
 from lithoscope.files import STATE_FOLDER, OutputFolder, locked, settle
 from lithoscope.store import Damaged, Store
@@ -63,10 +64,13 @@ class LogJob:
     notice: str | None = None
     reference: tuple[Interval, ...] = ()
     hand_log: HandLog | None = None
+    project: Project = field(default_factory=Project)
 
     def log(self, photos: Sequence[Photo], corrections: Mapping[str, Correction]) -> CoreLog:
         log = work_out(photos, corrections, self.drilling, self.options)
-        return replace(log, model=self.model_text, problems=(*self.problems, *log.problems))
+        return replace(
+            log, model=self.model_text, project=self.project, problems=(*self.problems, *log.problems)
+        )
 
 
 def jobs_in(out: Path) -> Store[LogJob]:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from lithoscope.drillcore.depth.collars_table import read_collars
 from lithoscope.drillcore.depth.runs_table import Photographed, holes_in, read_intervals, read_runs
+from lithoscope.drillcore.depth.strata_table import read_strata
 from lithoscope.drillcore.depth.survey_table import read_betas, read_survey
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling
@@ -21,6 +23,8 @@ class DrillingTables:
     intervals: TableSource | None = None
     survey: TableSource | None = None
     betas: TableSource | None = None
+    collars: TableSource | None = None
+    strata: TableSource | None = None
 
     def known_holes(self) -> set[str]:
         return set() if self.runs is None else holes_in(self.runs)
@@ -41,6 +45,8 @@ class DrillingTables:
             intervals=read("intervals", read_intervals),
             survey=read("survey", read_survey),
             betas=read("betas", read_betas),
+            collars=read("collars", read_collars),
+            strata=read("strata", read_strata),
             files={kind: summary.file for kind, summary in summaries.items()},
         )
         return drilling, list(summaries.values())

@@ -44,6 +44,15 @@ def data_url(content: bytes, media_type: str = "image/jpeg") -> Markup:
     return Markup(f"data:{media_type};base64,{base64.b64encode(content).decode()}")
 
 
+def css_text(text: str) -> Markup:
+    r"""A CSS string.
+
+    >>> print(css_text('A<"'))
+    "A\00003c\000022"
+    """
+    return Markup('"{}"'.format("".join(c if c.isalnum() else f"\\{ord(c):06x}" for c in text)))
+
+
 @cache
 def _environment(package: str) -> Environment:
     environment = Environment(
@@ -53,6 +62,6 @@ def _environment(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, counted=counted, data_url=data_url)
+    environment.filters.update(number=number, counted=counted, data_url=data_url, css_text=css_text)
     environment.globals.update(version=__version__)
     return environment

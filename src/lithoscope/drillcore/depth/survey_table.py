@@ -29,19 +29,13 @@ def read_survey(
     source: TableSource, holes: Collection[str], unit: str = "m"
 ) -> tuple[dict[str, tuple[Station, ...]], TableSummary]:
     table = read_table(source, AT_DEPTH | SURVEY, ("azimuth", "plunge|dip", "depth"), ("survey", "HORN"))
-    slope, signs = "plunge" if "plunge" in table.places else "dip", set()
+    slope = "plunge" if "plunge" in table.places else "dip"
 
     def station(record: Record, depth_m: float) -> Station:
-        # Offices disagree on the sign of a dip, but one sign throughout means that the holes go down.
-        if (angle := _angle(record, slope, -90, 90)) and slope == "dip":
-            signs.add(angle < 0)
-        return Station(depth_m, _angle(record, "azimuth", 0, 360), abs(angle) if slope == "dip" else angle)
+        return Station(depth_m, angle_in(record, "azimuth", 0, 360), plunge_in(record))
 
     survey = _at_depths(table, holes, ("azimuth", slope), station, unit)
-    if len(signs) > 1:
-        raise UsageError(
-            f'{table.source}: dips have both signs. Head the column "plunge", and make down positive.'
-        )
+    check_dips(table)
     for lines in survey.values():
         for (above, first), (below, second) in pairwise(lines):
             if first.depth_m == second.depth_m:
@@ -54,8 +48,8 @@ def read_betas(
     source: TableSource, holes: Collection[str], unit: str = "m"
 ) -> tuple[dict[str, tuple[Beta, ...]], TableSummary]:
     def beta(record: Record, depth_m: float) -> Beta:
-        alpha = _angle(record, "alpha", 0, 90) if has_value(record, "alpha") else None
-        return Beta(depth_m, _angle(record, "beta", 0, 360), alpha)
+        alpha = angle_in(record, "alpha", 0, 90) if has_value(record, "alpha") else None
+        return Beta(depth_m, angle_in(record, "beta", 0, 360), alpha)
 
     table = read_table(source, AT_DEPTH | BETAS, ("beta", "depth"), ("beta", "DISC"))
     return _kept(table, _at_depths(table, holes, ("beta",), beta, unit)), table.summary()
@@ -88,7 +82,23 @@ def _kept(table: Table, found: dict[str, list[tuple[Record, Line]]]) -> dict[str
     }
 
 
-def _angle(record: Record, column: str, least: float, most: float) -> float:
+def plunge_in(record: Record) -> float:
+    if "plunge" in record.cells:
+        return angle_in(record, "plunge", -90, 90)
+    return abs(angle_in(record, "dip", -90, 90))
+
+
+def check_dips(table: Table) -> None:
+    """Offices disagree on the sign of a dip, but one sign throughout means that the holes go down."""
+    used = (record for record in table if record.line not in table.skipped and "plunge" not in record.cells)
+    dips = [record.number("dip") for record in used if has_value(record, "dip")]
+    if min(dips, default=0) < 0 < max(dips, default=0):
+        raise UsageError(
+            f'{table.source}: dips have both signs. Head the column "plunge", and make down positive.'
+        )
+
+
+def angle_in(record: Record, column: str, least: float, most: float) -> float:
     if not least <= (angle := record.number(column)) <= most:
         raise record.error(f"{column} is {angle:g}; it must be from {least} to {most} degrees.")
     return angle

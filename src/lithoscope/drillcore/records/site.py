@@ -3,12 +3,14 @@
 Text that was not given is empty.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
 class Project:
-    """`status` holds once every interval is reviewed. `logo` is a PNG."""
+    """`status` holds once every interval is reviewed. `logo` is a PNG. The PDF is at 1 to `pdf_scale`."""
 
     id: str = ""
     name: str = ""
@@ -22,6 +24,7 @@ class Project:
     checked_by: str = ""
     approved_by: str = ""
     logo: bytes = field(default=b"", repr=False)
+    pdf_scale: int = 50
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,19 @@ class Coded:
 
     code: str
     meaning: str
+
+
+def codes_in(text: str, meanings: Mapping[str, str]) -> tuple[Coded, ...]:
+    """AGS joins codes with a plus. One that `meanings` lacks stands for itself."""
+    return tuple(Coded(code, meanings.get(code) or code) for code in map(str.strip, text.split("+")) if code)
+
+
+class Leg(NamedTuple):
+    """The way that a hole runs from a depth down. Plunge is positive down."""
+
+    top_m: float
+    plunge_deg: float
+    azimuth_deg: float | None
 
 
 @dataclass(frozen=True)
@@ -45,8 +61,7 @@ class Collar:
     method: tuple[Coded, ...] = ()
     started: str = ""
     ended: str = ""
-    # From each depth down: the plunge, positive down, and the azimuth if it is known.
-    course: tuple[tuple[float, float, float | None], ...] = ()
+    course: tuple[Leg, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -51,12 +51,20 @@ class Drawing:
     def box(self, paint: Paint, left: float, top: float, right: float, bottom: float) -> None:
         self.add(paint, (left, top), (right, top), (right, bottom), (left, bottom))
 
+    def outline(self, paint: Paint, left: float, top: float, right: float, bottom: float) -> None:
+        self.add(paint, (left, top), (right, top), (right, bottom), (left, bottom), (left, top))
+
     def diamond(self, paint: Paint, x: float, y: float, radius: float) -> None:
         self.add(paint, (x - radius, y), (x, y - radius), (x + radius, y), (x, y + radius))
 
     def text(self, font: Font, x: float, y: float, words: str) -> None:
         """Words whose capitals are centred on `y`."""
-        self.texts[font].append((x, y + font.size * CAP_HEIGHT / 2, words))
+        if words:
+            self.texts[font].append((x, y + font.size * CAP_HEIGHT / 2, words))
+
+    def lines(self, font: Font, x: float, y: float, lines: Sequence[str], leading: float) -> None:
+        for index, line in enumerate(lines):
+            self.text(font, x, y + index * leading, line)
 
     def layers(self) -> list[tuple[Paint, list[Sequence[Point]]]]:
         return sorted(self.shapes.items(), key=lambda item: item[0].layer)

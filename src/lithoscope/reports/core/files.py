@@ -10,14 +10,17 @@ from lithoscope.reports.core.photo_table import photos_csv
 from lithoscope.reports.core.report import PAGES, REPORT, report_pages
 from lithoscope.reports.core.tables import core_tables
 from lithoscope.reports.csv_files import problems_csv
-from lithoscope.reports.exports.ags import ags_text
+from lithoscope.reports.exports.ags.file import ags_text
 from lithoscope.reports.exports.ascii_names import ascii_names, file_stems
 from lithoscope.reports.exports.las import las_text
+from lithoscope.reports.exports.strips import INDEX, STRIPS, strip_files
 
 ALWAYS = ("intervals.csv", "photos.csv", "pieces.csv", "fractures.csv", "markers.csv", "problems.csv", REPORT)
-EXPORTS = {"ags": ("log.ags",), "las": (), "pdf": ("log.pdf",)}
+EXPORTS = {"ags": ("log.ags",), "las": (), "pdf": ("log.pdf",), "strips": (INDEX,)}
 # What else rests on the tables, and so goes out of date with them.
-SOMETIMES = re.compile(rf"log\.(ags|pdf)|comparison\.(csv|html)|[^/]+\.las|{PAGES}/\d+\.html")
+SOMETIMES = re.compile(
+    rf"log\.(ags|pdf)|comparison\.(csv|html)|[^/]+\.las|{PAGES}/\d+\.html|{INDEX}|{STRIPS}/.+"
+)
 
 
 def file_names(exports: Collection[str] = ()) -> tuple[str, ...]:
@@ -47,7 +50,9 @@ def log_files(
     if "las" in exports:
         stems = file_stems(names)
         yield from ((f"{stems[h.name]}.las", las_text(log, h, names[h.name], notice)) for h in holes)
+    if "strips" in exports:
+        yield from strip_files(holes)
     if "pdf" in exports:
-        from lithoscope.reports.exports.pdf import pdf_bytes  # ReportLab is slow to import
+        from lithoscope.reports.exports.pdf.document import pdf_bytes  # ReportLab is slow to import
 
         yield "log.pdf", pdf_bytes(log, holes, notice)

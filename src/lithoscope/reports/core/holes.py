@@ -4,20 +4,23 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from lithoscope.drillcore.records.drilling import ROUNDING_M, Drilling
+from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import Contact, CoreLog, Interval, Piece
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.site import Collar, Leg, Stratum
 from lithoscope.drillcore.records.tray import ROCK
 from lithoscope.files import natural_order
-from lithoscope.reports.page import number
-from lithoscope.tables import METRES_IN
+from lithoscope.reports.core.levels import Levels, course_of
+from lithoscope.reports.core.units import Unit
 
 Item = TypeVar("Item")
 
 HAIR_M = 1e-6
 UNNAMED = "Unnamed"
-MOST_HOLES_IN_TITLE = 3
-LONGEST_HEADING = 36
 
 
 class Reach(NamedTuple):
@@ -27,35 +30,25 @@ class Reach(NamedTuple):
     base_m: float
 
 
-class Unit(NamedTuple):
-    """The unit in which depths are shown."""
-
-    name: str
-    metres: float
-
-    @classmethod
-    def of(cls, log: CoreLog) -> "Unit":
-        return cls(log.unit, METRES_IN[log.unit])
-
-    def show(self, *depths_m: float | None, decimals: int = 2) -> str:
-        """
-        >>> Unit("ft", 0.3048).show(36.576, 39.624)
-        '120.00–130.00'
-        """
-        return "–".join(number(depth_m and depth_m / self.metres, decimals) for depth_m in depths_m)
-
-
 @dataclass
 class Hole:
-    """What lies at a known depth in one hole, from the top down. `known` holds reference values."""
+    """What lies at a known depth in one hole, from the top down.
+
+    `fractures` are the natural contacts, and `known` holds reference values.
+    `course` is the survey's, or else the collar's.
+    """
 
     name: str
     unit: Unit
+    collar: Collar = field(default_factory=Collar)
+    course: Sequence[Leg] = ()
     intervals: list[tuple[Reach, Interval]] = field(default_factory=list)
     known: list[tuple[Reach, Interval]] = field(default_factory=list)
+    photos: list[tuple[Reach, Photo]] = field(default_factory=list)
     pieces: list[tuple[Reach, Piece]] = field(default_factory=list)
     zones: list[tuple[Reach, str]] = field(default_factory=list)
     fractures: list[tuple[Reach, Contact]] = field(default_factory=list)
+    strata: list[tuple[Reach, Stratum]] = field(default_factory=list)
 
     @property
     def reach(self) -> Reach:
@@ -64,6 +57,39 @@ class Hole:
     @property
     def totals(self) -> "Totals":
         return totals_of([self])
+
+    @property
+    def end_m(self) -> float | None:
+        """The final depth, unless core was logged below it."""
+        end_m = self.collar.final_depth_m
+        return end_m if end_m is not None and end_m > self.reach.base_m - ROUNDING_M else None
+
+    @cached_property
+    def gaps(self) -> list[Reach]:
+        """The depths that no interval covers, from the ground to the end of the hole."""
+        ends_m = [0, *(end_m for reach, _ in self.intervals for end_m in reach), self.end_m or 0]
+        return [gap for gap in map(Reach, ends_m[::2], ends_m[1::2]) if gap.base_m - gap.top_m > ROUNDING_M]
+
+    @cached_property
+    def bases(self) -> set[str]:
+        return {interval.basis for _, interval in self.intervals}
+
+    @cached_property
+    def levels(self) -> Levels | None:
+        return None if self.collar.level_m is None else Levels.below(self.collar.level_m, self.course)
+
+    def level(self, depth_m: float) -> str:
+        return self.unit.show(self.levels.at(depth_m)) if self.levels else ""
+
+    @cached_property
+    def boxes_numbered(self) -> bool:
+        return all(photo.place.box is not None for _, photo in self.photos)
+
+    @cached_property
+    def boxes(self) -> dict[str, str]:
+        """By photo: the numbers on the boxes if all have one, or else a count from the top."""
+        photos = enumerate((photo for _, photo in self.photos), 1)
+        return {photo.name: str(photo.place.box if self.boxes_numbered else count) for count, photo in photos}
 
 
 @dataclass(frozen=True)
@@ -83,25 +109,36 @@ class Totals:
 
 def holes_of(log: CoreLog, reference: Iterable[Interval] = ()) -> list[Hole]:
     """The holes that have an interval with depths."""
-    holes: dict[str, Hole] = defaultdict(lambda: Hole("", Unit.of(log)))
+    holes: dict[str, Hole] = defaultdict(lambda: Hole("", Unit(log.unit)))
     counted = {photo.name for photo in log.photos if photo.counted}
     for interval in log.intervals:
         _place(holes[interval.hole].intervals, interval.from_m, interval.to_m, interval)
     for interval in reference:
         _place(holes[interval.hole].known, interval.from_m, interval.to_m, interval)
+    spelled = {hole_key(name): hole for name, hole in holes.items()}
+    for photo in log.photos:
+        if photo.counted and (hole := spelled.get(hole_key(photo.hole))):
+            _place(hole.photos, photo.from_m, photo.to_m, photo)
     for piece in log.pieces:
         if piece.kind in ROCK and piece.photo in counted:
             _place(holes[piece.hole].pieces, piece.from_m, piece.to_m, piece)
     for zone in log.zones:
         _place(holes[zone.hole].zones, zone.from_m, zone.to_m, zone.code)
     for fracture in log.fractures:
-        if fracture.photo in counted:
+        if fracture.origin == "natural" and fracture.photo in counted:
             _place(holes[fracture.hole].fractures, fracture.depth_m, fracture.depth_m, fracture)
     for name, hole in holes.items():
         hole.name = name or UNNAMED
-        for placed in (hole.intervals, hole.known, hole.pieces, hole.zones, hole.fractures):
+        _add_drilling(hole, log.drilling, hole_key(name))
+        for placed in (hole.intervals, hole.known, hole.photos, hole.pieces, hole.zones, hole.fractures):
             placed.sort(key=lambda item: item[0])
     return [holes[name] for name in sorted(holes, key=natural_order) if holes[name].intervals]
+
+
+def _add_drilling(hole: Hole, drilling: Drilling, key: str) -> None:
+    hole.collar = drilling.collars.get(key, Collar())
+    hole.course = course_of(drilling.survey.get(key, ())) or hole.collar.course
+    hole.strata = [(Reach(stratum.from_m, stratum.to_m), stratum) for stratum in drilling.strata.get(key, ())]
 
 
 def _place(placed: list, top_m: float | None, base_m: float | None, item: object) -> None:
@@ -133,25 +170,3 @@ def _mean(weighted: Iterable[tuple[float, Interval]], index: str) -> float | Non
     known = [(weight, value) for weight, item in weighted if (value := getattr(item, index)) is not None]
     total = sum(weight for weight, _ in known)
     return sum(weight * value for weight, value in known) / total if total else None
-
-
-def shortened(name: str) -> str:
-    return name if len(name) <= LONGEST_HEADING else f"{name[: LONGEST_HEADING - 1]}…"
-
-
-def title_of(holes: Sequence[Hole]) -> str:
-    if len(holes) > MOST_HOLES_IN_TITLE:
-        return f"{len(holes):,} holes"
-    return ", ".join(shortened(hole.name) for hole in holes) or "Core photos"
-
-
-def review_status(log: CoreLog) -> str:
-    """One sentence for every export: how much of the log a person has accepted, and who."""
-    reviewed = sum(interval.reviewed for interval in log.intervals)
-    names = ", ".join(sorted({photo.reviewed_by for photo in log.photos if photo.reviewed_by}))
-    if not names and not reviewed:
-        return "Measured from photographs by a model. No interval has been reviewed by a person."
-    return (
-        f"Measured from photographs by a model. Intervals reviewed{f' by {names}' if names else ''}: "
-        f"{reviewed:,} of {len(log.intervals):,}."
-    )

@@ -3,17 +3,27 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lithoscope.drillcore.records.log import Contact, Piece
+from lithoscope.drillcore.records.log import Contact, LoggedMarker, Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import Row
 from lithoscope.reports.core.drawing import INK, Drawing, Font, Paint, Point
-from lithoscope.reports.core.palette import MATERIALS, MECHANICAL, NATURAL, SUGGESTED, label_of, material_of
+from lithoscope.reports.core.palette import (
+    MARKERS,
+    MATERIALS,
+    MECHANICAL,
+    NATURAL,
+    SUGGESTED,
+    label_of,
+    material_of,
+)
+from lithoscope.reports.core.units import Unit
 
 WIDTH = 1000
 MOST_TRACE_POINTS = 12
 ORIGINS = {"natural": NATURAL, "mechanical": MECHANICAL, None: SUGGESTED}
 BANDS = {name: Paint(colour, INK, 0.8, layer=1) for name, (colour, _) in MATERIALS.items()}
 CHANNEL, ARROW = Paint(stroke="#ffffff", width=1, dash=4), Paint("#ffffff", INK, 1, layer=3)
+TIED, UNTIED = Paint(MATERIALS["block"][0], "#ffffff", 1.5, layer=4), Paint("#ffffff", INK, 1, layer=4)
 
 
 @dataclass(frozen=True)
@@ -45,7 +55,13 @@ class RowFrame:
         return [self.at(top_px, near), self.at(base_px, near), self.at(base_px, far), self.at(top_px, far)]
 
 
-def overlay(photo: Photo, pieces: Iterable[Piece], contacts: Iterable[Contact]) -> Drawing:
+def overlay(
+    photo: Photo,
+    pieces: Iterable[Piece],
+    contacts: Iterable[Contact],
+    markers: Iterable[LoggedMarker],
+    unit: Unit,
+) -> Drawing:
     """`contacts` are those with either side in the photo."""
     tray = photo.tray
     scale = WIDTH / max(tray.size_px)
@@ -59,7 +75,9 @@ def overlay(photo: Photo, pieces: Iterable[Piece], contacts: Iterable[Contact]) 
                 _draw_contact(drawing, frames[row - 1], contact, point_px)
     for piece in pieces:
         if piece.kind != "empty":
-            _draw_piece(drawing, frames[piece.row - 1], piece)
+            _draw_piece(drawing, frames[piece.row - 1], piece, unit)
+    for marker in markers:
+        _draw_marker(drawing, frames[marker.row - 1], marker, unit)
     return drawing
 
 
@@ -90,7 +108,7 @@ def _draw_contact(drawing: Drawing, frame: RowFrame, contact: Contact, centre_px
         drawing.diamond(Paint(SUGGESTED, MECHANICAL, 2.5, layer=3), *frame.at(centre_px), 7)
 
 
-def _draw_piece(drawing: Drawing, frame: RowFrame, piece: Piece) -> None:
+def _draw_piece(drawing: Drawing, frame: RowFrame, piece: Piece, unit: Unit) -> None:
     thickness = min(max(0.14, 5 / frame.diameter), 11 / frame.diameter)
     drawing.add(BANDS[material_of(piece)], *frame.band(piece.top_px, piece.base_px, 0.45, 0.45 + thickness))
     if piece.in_rqd:
@@ -98,4 +116,14 @@ def _draw_piece(drawing: Drawing, frame: RowFrame, piece: Piece) -> None:
         middle_px = (piece.top_px[0] + piece.base_px[0]) / 2, (piece.top_px[1] + piece.base_px[1]) / 2
         upright = abs(frame.along[1]) > abs(frame.along[0])
         across = max(0, 0.45 - (1.3 if upright else 0.75) * font.size / frame.diameter)
-        drawing.text(font, *frame.at(middle_px, across), label_of(piece))
+        drawing.text(font, *frame.at(middle_px, across), label_of(piece, unit))
+
+
+def _draw_marker(drawing: Drawing, frame: RowFrame, marker: LoggedMarker, unit: Unit) -> None:
+    """A pin, filled if the core is tied to it, under its depth or else its kind."""
+    (x, y), size = frame.at(marker.at_px), _text_size(frame)
+    drawing.add(TIED if marker.used else UNTIED, (x, y), (x - size / 2, y - size), (x + size / 2, y - size))
+    words = MARKERS[marker.kind] if marker.depth_m is None else unit.named(marker.depth_m)
+    margin = size * len(words) / 3
+    font = Font(size - 2, "#ffffff", "middle", bold=marker.used, halo=INK)
+    drawing.text(font, min(max(x, margin), drawing.width - margin), max(y - 1.6 * size, size / 2), words)

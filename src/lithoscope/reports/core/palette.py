@@ -1,6 +1,7 @@
 """What colours mean, in the depth log and on the photos alike."""
 
 from lithoscope.drillcore.records.log import Piece
+from lithoscope.reports.core.units import Unit
 
 # A name, its colour, and its words in a key.
 MATERIALS = {
@@ -17,7 +18,12 @@ RQD_CLASSES = {
     "good": "#a9cfab",
     "excellent": "#6db3a0",
 }
-HOW_TO_READ = "TCR pale, SCR dark. Whiskers: RQD’s range. * Photographed part only."
+BARS = {"tcr": ("#dce9ee", "TCR"), "scr": ("#a9c8d6", "SCR"), "rqd": ("#5f9ab3", "RQD")}
+MARKERS = {"run": "Run marker", "sample": "Sample", "spacer": "Spacer", "mark": "Depth mark"}
+HOW_TO_READ = (
+    "FI: natural fractures per length of solid core. Small figures and whiskers: a value’s range. "
+    "TCR in brackets is an estimate. * Photographed part only. † Part of a box for which no run is recorded."
+)
 NATURAL, MECHANICAL, SUGGESTED = "#ff3d8b", "#35d0ff", "#ffffff"
 
 
@@ -27,6 +33,6 @@ def material_of(piece: Piece) -> str:
     return piece.kind
 
 
-def label_of(piece: Piece) -> str:
+def label_of(piece: Piece, unit: Unit) -> str:
     """Lengths are rounded down, so that a piece just short of 100 mm never reads 100."""
-    return "NI" if piece.kind == "rubble" else str(int(round(piece.length_mm, 2)))
+    return "NI" if piece.kind == "rubble" else unit.small(int(round(piece.length_mm, 2)))

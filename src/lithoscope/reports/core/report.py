@@ -9,14 +9,17 @@ from typing import Any
 
 from markupsafe import Markup
 
-from lithoscope.drillcore.records.log import Contact, CoreLog, Interval, Piece
+from lithoscope.drillcore.records.log import Contact, CoreLog, Interval, LoggedMarker, Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.errors import LithoscopeError
-from lithoscope.reports.core import palette
-from lithoscope.reports.core.holes import Hole, Unit, review_status, title_of, totals_of
+from lithoscope.reports.core import palette, statements
+from lithoscope.reports.core.depth_log import SheetDrawing
+from lithoscope.reports.core.holes import Hole, totals_of
 from lithoscope.reports.core.overlay import overlay
-from lithoscope.reports.core.sheets import sheets_of
-from lithoscope.reports.core.tracks import SheetDrawing
+from lithoscope.reports.core.sheets import PT_PER_M, Sheet, sheets_of, trimmed
+from lithoscope.reports.core.stereonet import stereonet
+from lithoscope.reports.core.strata import cut_strata, described
+from lithoscope.reports.core.units import Unit
 from lithoscope.reports.page import data_url, render
 
 REPORT = "report.html"
@@ -25,8 +28,10 @@ MOST_PHOTOS_IN_REPORT = 200
 PHOTOS_PER_PAGE = 50
 MOST_DOUBTFUL = 12
 
-SHEET_WIDTH_PT, SHEET_HEIGHT_PT = 640, 820
-USUAL_INTERVAL_PT, SHORTEST_HOLE_PT, MOST_PT_PER_M = 18, 300, 100
+# A sheet and its heading fill a page of A4.
+SHEET_WIDTH_PT, SHEET_HEIGHT_PT = 560, 710
+SCALES = (1000, 500, 200, 100, 50, 25)
+USUAL_INTERVAL_PT, SHORTEST_HOLE_PT = 15, 250
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Plate:
     photo: Photo
     pieces: Sequence[Piece]
     contacts: Sequence[Contact]
+    markers: Sequence[LoggedMarker]
     intervals: Sequence[Interval]
     twins: Sequence[str]
 
@@ -54,8 +60,8 @@ class Plate:
         except OSError as error:
             raise LithoscopeError(f"Cannot read {self.photo.preview}: {error.strerror}.") from error
 
-    def overlay(self) -> Markup:
-        return overlay(self.photo, self.pieces, self.contacts).svg()
+    def overlay(self, unit: Unit) -> Markup:
+        return overlay(self.photo, self.pieces, self.contacts, self.markers, unit).svg()
 
 
 def report_pages(
@@ -68,10 +74,11 @@ def report_pages(
         if plate.page:
             pages[plate.page].append(plate)
     shared: dict[str, Any] = {
-        "title": title_of(holes),
+        "title": statements.title_of(holes),
+        "say": statements,
         "notice": notice,
         "palette": palette,
-        "unit": Unit.of(log),
+        "unit": Unit(log.unit),
     }
     doubtful = [plate for plate in plates if plate.photo.doubts and not plate.photo.reviewed_by]
     report = render(
@@ -81,9 +88,10 @@ def report_pages(
         today=date.today(),
         holes=holes,
         totals=totals_of(holes),
-        status=review_status(log),
         class_lengths_m=_class_lengths_m(holes),
         depth_log=_depth_log,
+        cut_strata=_cut_strata,
+        stereonet=stereonet,
         compared=_compared(holes),
         plates={plate.photo.name: plate for plate in plates},
         pages=pages,
@@ -107,6 +115,9 @@ def _plates(log: CoreLog) -> list[Plate]:
     for contact in log.fractures:
         for name in {contact.photo, contact.above_photo}:
             contacts[name].append(contact)
+    markers: dict[str, list[LoggedMarker]] = defaultdict(list)
+    for marker in log.markers:
+        markers[marker.photo].append(marker)
     for interval in log.intervals:
         for name in interval.photos:
             intervals[name].append(interval)
@@ -121,6 +132,7 @@ def _plates(log: CoreLog) -> list[Plate]:
             photo,
             pieces[photo.name],
             contacts[photo.name],
+            markers[photo.name],
             intervals[photo.name],
             twins[photo.name],
         )
@@ -128,13 +140,21 @@ def _plates(log: CoreLog) -> list[Plate]:
     ]
 
 
-def _depth_log(hole: Hole) -> list[SheetDrawing]:
+def _sheets(hole: Hole) -> list[Sheet]:
     """At a scale that leaves a usual interval room for its numbers, and draws a short hole large."""
     lengths_m = [max(base_m - top_m, 0.01) for (top_m, base_m), _ in hole.intervals]
-    pt_per_m = min(
-        max(USUAL_INTERVAL_PT / median(lengths_m), SHORTEST_HOLE_PT / sum(lengths_m)), MOST_PT_PER_M
-    )
-    return [SheetDrawing(hole, sheet, SHEET_WIDTH_PT) for sheet in sheets_of(hole, pt_per_m, SHEET_HEIGHT_PT)]
+    pt_per_m = max(USUAL_INTERVAL_PT / median(lengths_m), SHORTEST_HOLE_PT / sum(lengths_m))
+    scale = next((scale for scale in SCALES if PT_PER_M / scale >= pt_per_m), SCALES[-1])
+    return [trimmed(sheet, hole) for sheet in sheets_of(hole, scale, SHEET_HEIGHT_PT)]
+
+
+def _depth_log(hole: Hole) -> Iterator[SheetDrawing]:
+    return (SheetDrawing(hole, sheet, SHEET_WIDTH_PT) for sheet in _sheets(hole))
+
+
+def _cut_strata(hole: Hole) -> list[tuple[str, str]]:
+    strata = cut_strata(hole, _sheets(hole), SHEET_WIDTH_PT)
+    return [(hole.unit.show(stratum.from_m, stratum.to_m), described(stratum)) for stratum in strata]
 
 
 def _class_lengths_m(holes: Sequence[Hole]) -> dict[str, float]:

@@ -1,43 +1,36 @@
-"""One sheet of a hole's depth log, for the report and the PDF alike."""
+"""The tracks of a depth log: which a hole has, how wide they are, and their ruled and headed frame."""
 
 from itertools import accumulate
 from typing import NamedTuple
 
-from lithoscope.drillcore.records.log import Interval
-from lithoscope.reports.core.drawing import ACCENT, INK, MUTED, RULE, WASH, Drawing, Font, Paint
-from lithoscope.reports.core.holes import Hole, Reach
-from lithoscope.reports.core.palette import MATERIALS, RQD_CLASSES, label_of, material_of
+from lithoscope.reports.core.drawing import INK, MUTED, RULE, WASH, Drawing, Font, Paint
+from lithoscope.reports.core.holes import Hole
 from lithoscope.reports.core.sheets import Sheet
-from lithoscope.reports.page import number
 
-HEAD_PT, FOOT_PT = 32, 6
-MOST_FRACTURES_PER_M = 20
+HEAD_PT = 27
 
-# A track's name, its share of the width, its two lines of heading, and the top of its scale.
+# A track's name, its width, its two lines of heading, and the top of its scale. The last takes what is left.
 TRACKS = {
-    "depth": (35, "Depth", "{unit}", None),
-    "photo": (32, "Photo", "widened", None),
-    "core": (30, "Pieces", "mm", None),
-    "alpha": (52, "Alpha, °", "", 90),
-    "interval": (68, "Interval", "{unit}", None),
-    "recovery": (54, "Recovery, %", "", 100),
-    "tcr": (22, "TCR", "%", None),
-    "scr": (22, "SCR", "%", None),
-    "quality": (65, "RQD, %", "", 100),
-    "rqd": (52, "RQD", "low–high", None),
-    "fracturing": (50, "Fractures/m", "", MOST_FRACTURES_PER_M),
-    "frequency": (24, "", "per m", None),
-    "spacing": (34, "Spacing", "mm", None),
-    "reviewed": (40, "Reviewed", "", None),
+    "depth": (30, "Depth", "{unit}", None),
+    "level": (32, "Level", "{unit}", None),
+    "box": (18, "{box}", "", None),
+    "interval": (56, "{interval}", "{unit}", None),
+    "tcr": (24, "TCR", "%", None),
+    "scr": (20, "SCR", "%", None),
+    "rqd": (24, "RQD", "%", None),
+    "frequency": (21, "FI", "per {unit}", None),
+    "bars": (50, "TCR SCR RQD", "", 100),
+    "core": (22, "Core", "{small}", None),
+    "alpha": (32, "Alpha, °", "", 90),
+    "legend": (27, "Legend", "", None),
+    "boundary": (38, "Depth", "{level}", None),
+    "text": (0, "{text}", "", None),
 }
 
-GRID, FRAME = Paint(stroke=RULE, width=0.4, layer=2), Paint(stroke=MUTED, layer=5)
-RECOVERED, SOLID, FREQUENCY = Paint("#d3e3ea"), Paint("#93b9ca", layer=1), Paint("#c3cad0")
-RANGE, KNOWN = Paint(stroke=INK, width=0.8, layer=3), Paint("#ffffff", INK, 0.8, layer=4)
-JOINT, PIECE_END = Paint(ACCENT, layer=3), Paint(stroke="#ffffff", width=0.6, layer=1)
-SKIP = Paint(WASH, MUTED, dash=2, layer=6)
-VALUE = Font(7, anchor="middle")
-HEADING, SMALL = VALUE._replace(size=6.5, bold=True), Font(6, MUTED, "middle")
+FRAME, LINE = Paint(stroke=INK, width=0.6, layer=5), Paint(stroke=MUTED, width=0.35, layer=4)
+GRID = Paint(stroke=RULE, width=0.35, layer=-1)
+VALUE = Font(6.5, anchor="middle")
+HEADING, SMALL = VALUE._replace(size=6.2, bold=True), Font(5.5, MUTED, "middle")
 
 
 class Track(NamedTuple):
@@ -53,114 +46,65 @@ class Track(NamedTuple):
         return self.left + (self.right - self.left) * min(value / (self.top_value or 1), 1)
 
 
-def lay_out(width_pt: float, photo: bool) -> dict[str, Track]:
-    shares = {name: track[0] for name, track in TRACKS.items() if photo or name != "photo"}
-    edges = [0.5 + (width_pt - 1) * x / sum(shares.values()) for x in accumulate(shares.values(), initial=0)]
-    return {name: Track(edges[i], edges[i + 1], TRACKS[name][3]) for i, name in enumerate(shares)}
+def lay_out(hole: Hole, width_pt: float) -> dict[str, Track]:
+    """Without strata there is room to spare, and the graphs take some."""
+    lacking = {"level": not hole.levels, "legend": not hole.strata, "boundary": not hole.strata}
+    wider = {} if hole.strata else {"bars": 90, "alpha": 54, "core": 28}
+    widths = {name: wider.get(name, track[0]) for name, track in TRACKS.items() if not lacking.get(name)}
+    edges = [*list(accumulate(widths.values(), initial=0))[:-1], width_pt]
+    return {name: Track(edges[i], edges[i + 1], TRACKS[name][3]) for i, name in enumerate(widths)}
 
 
-class SheetDrawing(Drawing):
-    """The tracks under their headings. The photo's track is left empty for the caller to fill."""
+class RuledSheet(Drawing):
+    """The empty tracks under their headings, with the depths and levels."""
 
-    def __init__(self, hole: Hole, sheet: Sheet, width_pt: float, photo: bool = False) -> None:
-        super().__init__(width_pt, HEAD_PT + sheet.height + FOOT_PT)
-        self.sheet, self.unit, self.tracks = sheet, hole.unit, lay_out(width_pt, photo)
-        self._frame()
+    def __init__(self, hole: Hole, sheet: Sheet, width_pt: float) -> None:
+        super().__init__(width_pt, HEAD_PT + sheet.height)
+        self.hole, self.sheet, self.unit, self.tracks = hole, sheet, hole.unit, lay_out(hole, width_pt)
+        self._headings()
+        self._rules()
         self._depths()
-        self._core(hole)
-        for reach, interval in sheet.on_it(hole.intervals):
-            self._bars(reach, interval)
-            self._values(reach, interval)
-        for reach, known in sheet.on_it(hole.known):
-            if known.rqd is not None:
-                self.diamond(KNOWN, self.tracks["quality"].x(known.rqd), self._line_y(reach), 3)
-        for reach, fracture in sheet.on_it(hole.fractures):
-            if fracture.origin == "natural" and fracture.alpha_deg is not None:
-                self.diamond(JOINT, self.tracks["alpha"].x(fracture.alpha_deg), self._y(reach.top_m), 1.6)
 
-    def _y(self, depth_m: float) -> float:
+    def y(self, depth_m: float) -> float:
         return HEAD_PT + self.sheet.y(depth_m)
 
-    def _line_y(self, reach: Reach) -> float:
-        """Where an interval's numbers stand: near its top, however long it is."""
-        top, base = map(self._y, reach)
-        return min((top + base) / 2, top + 11)
+    def across(self, paint: Paint, first: str, last: str, y: float) -> None:
+        self.add(paint, (self.tracks[first].left, y), (self.tracks[last].right, y))
 
-    def _frame(self) -> None:
-        bottom = HEAD_PT + self.sheet.height
-        self.box(Paint(WASH), 0.5, 0.5, self.width - 0.5, HEAD_PT)
+    def _headings(self) -> None:
+        words = {
+            "unit": self.unit.name,
+            "small": self.unit.small_name,
+            "box": "Box" if self.hole.boxes_numbered else "Plate",
+            "interval": "Core run" if "run" in self.hole.bases else "Interval",
+            "level": "(level)" if self.hole.levels else self.unit.name,
+            "text": "Description of strata" if self.hole.strata else "Remarks",
+        }
+        self.box(Paint(WASH, layer=-2), 0, 0, self.width, HEAD_PT)
         for name, track in self.tracks.items():
-            self.text(HEADING, track.middle, 10, TRACKS[name][1])
-            self.text(SMALL, track.middle, 21, TRACKS[name][2].format(unit=self.unit.name))
-            self.add(GRID, (track.left, 0.5), (track.left, bottom))
+            self.text(HEADING, track.middle, 9, TRACKS[name][1].format(**words))
+            self.text(SMALL, track.middle, 19, TRACKS[name][2].format(**words))
             if track.top_value:
-                self.text(SMALL._replace(anchor="start"), track.left + 2, HEAD_PT - 6, "0")
-                self.text(SMALL._replace(anchor="end"), track.right - 2, HEAD_PT - 6, str(track.top_value))
-                parts = 3 if name == "alpha" else 4
-                for x in (track.x(track.top_value * part / parts) for part in range(1, parts)):
-                    self.add(GRID._replace(dash=1.5), (x, HEAD_PT), (x, bottom))
-        for y in (0.5, HEAD_PT, bottom):
-            self.add(FRAME, (0.5, y), (self.width - 0.5, y))
-        for x in (0.5, self.tracks["interval"].left, self.width - 0.5):
-            self.add(FRAME, (x, 0.5), (x, bottom))
+                self.text(SMALL._replace(anchor="start"), track.left + 2, 21, "0")
+                self.text(SMALL._replace(anchor="end"), track.right - 2, 21, str(track.top_value))
+
+    def _rules(self) -> None:
+        for name, track in self.tracks.items():
+            self.add(LINE, (track.left, 0), (track.left, self.height))
+            for value in {"bars": (25, 50, 75), "alpha": (30, 60)}.get(name, ()):
+                self.add(GRID, (track.x(value), HEAD_PT), (track.x(value), self.height))
+        self.outline(FRAME, 0, 0, self.width, self.height)
+        self.across(FRAME, "depth", "text", HEAD_PT)
 
     def _depths(self) -> None:
-        right, decimals = self.tracks["depth"].right, int(self.sheet.step_m < self.unit.metres)
-        skips = self.sheet.skips()
+        right, step = self.tracks["depth"].right, round(self.sheet.step_m / self.unit.metres, 3)
+        for depth_m in self.sheet.ticks_m(4 if step in (0.2, 2, 20) else 5):
+            self.add(LINE, (right - 2, self.y(depth_m)), (right, self.y(depth_m)))
         for depth_m in self.sheet.ticks_m():
-            y = self._y(depth_m)
-            self.add(FRAME, (right - 3, y), (right, y))
-            inside = min(max(y, HEAD_PT + 4), HEAD_PT + self.sheet.height - 4)
-            self.text(Font(7, anchor="end"), right - 5, inside, self.unit.show(depth_m, decimals=decimals))
-        for skip in skips:
-            top, base = map(self._y, skip)
-            self.box(SKIP, right, top + 2, self.width - 0.5, base - 2)
-            words = f"{self.unit.show(*skip, decimals=decimals)} {self.unit.name}: no core shown"
-            self.text(SMALL, self.width / 2, (top + base) / 2, f"{words}, not to scale")
-
-    def _core(self, hole: Hole) -> None:
-        track = self.tracks["core"]
-        zones = [(reach, "loss", code) for reach, code in self.sheet.on_it(hole.zones) if code == "NR"]
-        for reach, piece in self.sheet.on_it(hole.pieces):
-            zones.append((reach, material_of(piece), label_of(piece)))
-        paints = {name: Paint(colour) for name, (colour, _) in MATERIALS.items()}
-        for reach, material, words in zones:
-            top, base = map(self._y, reach)
-            self.box(paints[material], track.left, top, track.right, base)
-            if base - top > 2:
-                self.add(PIECE_END, (track.left, top), (track.right, top))
-            if base - top > 8:
-                self.text(Font(6, anchor="middle"), track.middle, (top + base) / 2, words)
-
-    def _bars(self, reach: Reach, interval: Interval) -> None:
-        top, base = map(self._y, reach)
-        for name, paint, value in (
-            ("recovery", RECOVERED, interval.tcr),
-            ("recovery", SOLID, interval.scr),
-            ("quality", Paint(RQD_CLASSES.get(interval.rqd_class or "", RULE)), interval.rqd),
-            ("fracturing", FREQUENCY, interval.fractures_per_m),
-        ):
-            if value:
-                self.box(paint, self.tracks[name].left, top, self.tracks[name].x(value), base)
-        for y in (top, base):
-            self.add(FRAME._replace(width=0.3), (self.tracks["interval"].left, y), (self.width - 0.5, y))
-
-    def _values(self, reach: Reach, interval: Interval) -> None:
-        y, rqd = self._line_y(reach), self.tracks["rqd"]
-        if y - self._y(reach.top_m) < 3.5:
-            return  # too thin for a line of text
-        for name, words in (
-            ("interval", self.unit.show(*reach) + "*" * interval.partial),
-            ("tcr", number(interval.tcr)),
-            ("scr", number(interval.scr)),
-            ("frequency", interval.fracture_code or number(interval.fractures_per_m, 1)),
-            ("spacing", number(interval.spacing_mm)),
-            ("reviewed", "yes" if interval.reviewed else "no"),
-        ):
-            self.text(VALUE, self.tracks[name].middle, y, words)
-        self.text(Font(7.5, anchor="end", bold=True), rqd.middle - 6, y, number(interval.rqd))
-        low, high = interval.rqd_low, interval.rqd_high
-        if low is not None and high is not None and round(low) != round(high):
-            self.text(Font(6, MUTED), rqd.middle - 2, y, f"{number(low)}–{number(high)}")
-            low, high = map(self.tracks["quality"].x, (low, high))
-            self.add(RANGE, (low, y - 2), (low, y + 2), (low, y), (high, y), (high, y - 2), (high, y + 2))
+            self.add(FRAME, (right - 4, self.y(depth_m)), (right, self.y(depth_m)))
+            y = min(max(self.y(depth_m), HEAD_PT + 5), self.height - 5)
+            self.text(
+                VALUE._replace(anchor="end"), right - 6, y, self.unit.show(depth_m, decimals=int(step < 1))
+            )
+            if self.hole.levels:
+                self.text(Font(6, MUTED, "middle"), self.tracks["level"].middle, y, self.hole.level(depth_m))

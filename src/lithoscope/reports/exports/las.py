@@ -6,7 +6,8 @@ from datetime import date
 
 from lithoscope import __version__
 from lithoscope.drillcore.records.log import CoreLog
-from lithoscope.reports.core.holes import Hole, review_status
+from lithoscope.reports.core.holes import Hole
+from lithoscope.reports.core.statements import review_status
 from lithoscope.reports.exports.ascii_names import ascii_text, origin_note
 
 NULL = -999.25
@@ -39,10 +40,10 @@ def las_text(log: CoreLog, hole: Hole, ascii_name: str, notice: str | None = Non
         _item("STOP.M", f"{last / STEPS_PER_M:.2f}", "Last depth"),
         _item("STEP.M", 1 / STEPS_PER_M, "Step"),
         _item("NULL.", NULL, "Not measured"),
-        _item("COMP.", "", "Company"),
+        _item("COMP.", _value(log.project.client), "Company"),
         _item("WELL.", ascii_name, "Well"),
-        _item("FLD.", "", "Field"),
-        _item("LOC.", "", "Location"),
+        _item("FLD.", _value(log.project.name), "Field"),
+        _item("LOC.", _value(log.project.location), "Location"),
         _item("CTRY.", "", "Country"),
         _item("SRVC.", f"Lithoscope {__version__}", "Service company"),
         _item("DATE.", date.today(), "Date"),
@@ -60,6 +61,11 @@ def las_text(log: CoreLog, hole: Hole, ascii_name: str, notice: str | None = Non
 
 def _item(mnemonic: str, value: object, description: str) -> str:
     return f"{mnemonic:<12} {value!s:<20} : {description}"
+
+
+def _value(text: str) -> str:
+    """A colon would end it."""
+    return ascii_text(text).replace(":", ",")
 
 
 def _wrapped(note: str) -> list[str]:

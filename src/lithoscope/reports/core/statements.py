@@ -1,0 +1,150 @@
+"""What the report, the PDF and the exchange files say about a log, in the same words."""
+
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from lithoscope.drillcore.indices.summing import UNSURE_TCR
+from lithoscope.drillcore.records.log import CoreLog, Interval
+from lithoscope.drillcore.records.site import Coded
+from lithoscope.reports.core.holes import Hole, Totals
+from lithoscope.reports.core.units import Unit
+from lithoscope.reports.page import counted, number
+
+DRAFT = "Draft"
+MOST_HOLES_IN_TITLE = 3
+LONGEST_HEADING = 36
+
+
+def title_of(holes: Sequence[Hole]) -> str:
+    if len(holes) > MOST_HOLES_IN_TITLE:
+        return f"{len(holes):,} holes"
+    names = (
+        hole.name if len(hole.name) <= LONGEST_HEADING else f"{hole.name[: LONGEST_HEADING - 1]}…"
+        for hole in holes
+    )
+    return ", ".join(names) or "Core photos"
+
+
+def rqd_range(item: Interval | Totals) -> str:
+    """Empty where the doubts make no difference."""
+    low, high = number(item.rqd_low), number(item.rqd_high)
+    return f"{low}–{high}" if low != high else ""
+
+
+def tcr_range(interval: Interval) -> str:
+    """Empty unless TCR is unsure."""
+    low, high = interval.tcr_low or 0, interval.tcr_high or 0
+    return f"{number(low)}–{number(high)}" if high - low > UNSURE_TCR else ""
+
+
+def frequency_of(interval: Interval, unit: Unit) -> str:
+    return interval.fracture_code or unit.rate(interval.fractures_per_m)
+
+
+def _to_review(log: CoreLog) -> list[Interval]:
+    """A run of which nothing came up has no photo to accept. Photos with no depths are issued only alone."""
+    shown = [interval for interval in log.intervals if interval.photos]
+    return [interval for interval in shown if interval.from_m is not None] or shown
+
+
+def is_draft(log: CoreLog) -> bool:
+    intervals = _to_review(log)
+    return not intervals or not all(interval.reviewed for interval in intervals)
+
+
+def status_of(log: CoreLog) -> str:
+    return DRAFT if is_draft(log) else log.project.status or "Reviewed"
+
+
+def on_draft(log: CoreLog) -> list[str]:
+    """For an operator who asked for another status."""
+    waits = is_draft(log) and log.project.status.casefold() not in ("", DRAFT.casefold())
+    return [
+        f'The log is marked as a draft, not "{log.project.status}", until every interval is reviewed.'
+    ] * waits
+
+
+def review_status(log: CoreLog) -> str:
+    """How much of the log a person has accepted, and who."""
+    intervals = _to_review(log)
+    if not (reviewed := sum(interval.reviewed for interval in intervals)):
+        return "Measured from photographs by a model. No interval has been reviewed by a person."
+    names = ", ".join(sorted({photo.reviewed_by for photo in log.photos if photo.reviewed_by}))
+    return (
+        f"Measured from photographs by a model. Intervals reviewed{f' by {names}' if names else ''}: "
+        f"{reviewed:,} of {len(intervals):,}."
+    )
+
+
+def limits_of(log: CoreLog, holes: Sequence[Hole]) -> Iterator[str]:
+    """What a client must know before relying on the log."""
+    yield review_status(log)
+    yield "Photographs do not show strength. Solid core counts as sound unless a reviewer says otherwise."
+    yield log.calibration or (
+        "Breaks count as natural unless the box, a logger's mark or a reviewer shows them to be mechanical, "
+        "so RQD may be too low and the fracture index too high."
+    )
+    intervals = [interval for hole in holes for _, interval in hole.intervals]
+    if unsure := sum(bool(tcr_range(interval)) for interval in intervals):
+        yield (
+            f"In {unsure:,} of {counted(len(intervals), 'interval')} TCR is an estimate, with a range: "
+            "core was lost nearby, and nothing shows on which side of the interval's end."
+        )
+    if unlogged_m := sum(gap.base_m - gap.top_m for hole in holes for gap in hole.gaps):
+        length = Unit(log.unit).named(unlogged_m)
+        yield f"{length} of hole is not logged from photographs, and is not counted as lost core."
+    if left_out := sum(not ((photo.counted and photo.has_depths) or photo.same_as) for photo in log.photos):
+        yield f"No depth log rests on {counted(left_out, 'photograph')}, for want of usable depths or core."
+    if any(hole.levels and not hole.course for hole in holes):
+        yield "Levels take a hole to be vertical where no inclination is given."
+
+
+def project_facts(log: CoreLog) -> dict[str, str]:
+    project = log.project
+    return _given(
+        {"Project": project.name, "Project no.": project.id, "Location": project.location}
+        | {"Client": project.client, "Engineer": project.engineer, "Contractor": project.contractor}
+    )
+
+
+def signatures(log: CoreLog) -> dict[str, str]:
+    project = log.project
+    return {
+        "Logged by": project.logged_by,
+        "Checked by": project.checked_by,
+        "Approved by": project.approved_by,
+    }
+
+
+def hole_facts(hole: Hole) -> dict[str, str]:
+    collar, unit = hole.collar, hole.unit
+
+    def length(length_m: float | None) -> str:
+        return "" if length_m is None else unit.named(length_m)
+
+    _, plunge_deg, azimuth_deg = hole.course[0] if hole.course else (0, None, None)
+    diameters_mm = [interval.diameter_mm for _, interval in hole.intervals if interval.diameter_mm]
+    grid = "".join(f", {code.code}" for code in collar.grid)
+    facts = {
+        f"Easting{grid}": length(collar.easting_m),
+        f"Northing{grid}": length(collar.northing_m),
+        ", ".join(filter(None, ("Ground level", collar.datum))): length(collar.level_m),
+        "Inclination": ""
+        if plunge_deg is None
+        else f"{abs(plunge_deg):g}° {'up' if plunge_deg < 0 else 'down'}",
+        "Azimuth": "" if azimuth_deg is None else f"{azimuth_deg:03.0f}°",
+        "Final depth": length(collar.final_depth_m),
+        "Core logged": unit.named(*hole.reach),
+        "Core diameter": f"{unit.small(median(diameters_mm), 1)} {unit.small_name}" if diameters_mm else "",
+        "Method": _meanings(collar.method),
+        "Drilled": " to ".join(dict.fromkeys(filter(None, (collar.started, collar.ended)))),
+    }
+    return _given(facts)
+
+
+def _meanings(codes: Sequence[Coded]) -> str:
+    return "; ".join(code.meaning for code in codes)
+
+
+def _given(facts: dict[str, str]) -> dict[str, str]:
+    return {label: words for label, words in facts.items() if words}

@@ -1,0 +1,99 @@
+"""The strata of a sheet: their legend at its depths, and their descriptions as near to them as fits."""
+
+from collections.abc import Sequence
+
+from lithoscope.drillcore.records.site import Stratum
+from lithoscope.reports.core.drawing import MUTED, Font
+from lithoscope.reports.core.hatches import hatch
+from lithoscope.reports.core.holes import HAIR_M, Hole
+from lithoscope.reports.core.sheets import Sheet
+from lithoscope.reports.core.tracks import LINE, VALUE, RuledSheet, lay_out
+from lithoscope.reports.lettering import cut_short, wrapped
+
+TEXT, LEADING_PT, PADDING_PT, SLANT_PT = Font(6.5), 8, 4, 6
+
+
+def described(stratum: Stratum) -> str:
+    words = f"{stratum.description} [{stratum.name}]" if stratum.description and stratum.name else ""
+    return words or stratum.description or stratum.name
+
+
+def draw_strata(page: RuledSheet) -> None:
+    if not (strata := [stratum for _, stratum in page.sheet.on_it(page.hole.strata)]):
+        return
+    for stratum in strata:
+        left, right, _ = page.tracks["legend"]
+        hatch(page, stratum, left, page.y(stratum.from_m), right, page.y(stratum.to_m))
+        for depth_m in (stratum.from_m, stratum.to_m):
+            page.across(LINE, "legend", "legend", page.y(depth_m))
+    blocks = _blocks(page.hole, page.sheet, page.width)
+    wanted = [page.y(stratum.from_m) for stratum, _ in blocks]
+    tops = spread(wanted, [_height(lines) for _, lines in blocks], page.height)
+    for index, ((stratum, lines), top) in enumerate(zip(blocks, tops, strict=True)):
+        _boundary(page, stratum.from_m, top)
+        page.lines(TEXT, page.tracks["text"].left + PADDING_PT, top + 6, lines, LEADING_PT)
+        below = max(page.y(stratum.to_m), top + _height(lines))
+        if below + _height([]) <= [*tops, page.height][index + 1] and not _goes_on(strata, stratum):
+            _boundary(page, stratum.to_m, below)
+
+
+def cut_strata(hole: Hole, sheets: Sequence[Sheet], width_pt: float) -> list[Stratum]:
+    """Those whose description no sheet has the room to give in full."""
+    whole = {
+        stratum
+        for sheet in sheets
+        if hole.strata
+        for stratum, lines in _blocks(hole, sheet, width_pt)
+        if lines == _lines(hole, sheet, stratum, width_pt)
+    }
+    return [stratum for _, stratum in hole.strata if stratum not in whole]
+
+
+def spread(wanted: Sequence[float], heights: Sequence[float], bottom: float) -> list[float]:
+    """Tops for blocks that must not overlap: pushed down, and then up from the bottom.
+
+    >>> spread([0, 5, 90], [20, 20, 30], 100)
+    [0, 20, 70]
+    """
+    tops = list(wanted)
+    for index in range(1, len(tops)):
+        tops[index] = max(tops[index], tops[index - 1] + heights[index - 1])
+    for index in reversed(range(len(tops))):
+        bottom = tops[index] = min(tops[index], bottom - heights[index])
+    return tops
+
+
+def _goes_on(strata: Sequence[Stratum], stratum: Stratum) -> bool:
+    return any(abs(other.from_m - stratum.to_m) < HAIR_M for other in strata)
+
+
+def _height(lines: Sequence[str]) -> float:
+    return max(2, len(lines)) * LEADING_PT + PADDING_PT
+
+
+def _lines(hole: Hole, sheet: Sheet, stratum: Stratum, width_pt: float) -> list[str]:
+    left, right, _ = lay_out(hole, width_pt)["text"]
+    words = described(stratum) + " (continued)" * (stratum.from_m < sheet.reach.top_m - HAIR_M)
+    return wrapped(words, right - left - 2 * PADDING_PT, TEXT.size)
+
+
+def _blocks(hole: Hole, sheet: Sheet, width_pt: float) -> list[tuple[Stratum, list[str]]]:
+    """On a crowded sheet, the thinnest strata go unlettered and the longest descriptions are cut short."""
+    strata = [stratum for _, stratum in sheet.on_it(hole.strata)]
+    thickest = sorted(strata, key=lambda each: each.from_m - each.to_m)[: int(sheet.height / _height([]))]
+    blocks = [(stratum, _lines(hole, sheet, stratum, width_pt)) for stratum in strata if stratum in thickest]
+    most = int(sheet.height / LEADING_PT)
+    while most > 2 and sum(_height(lines[:most]) for _, lines in blocks) > sheet.height:
+        most -= 1
+    return [(stratum, cut_short(lines, most)) for stratum, lines in blocks]
+
+
+def _boundary(page: RuledSheet, depth_m: float, y: float) -> None:
+    """A line that slants from the boundary's place to `y`, with its depth and level beneath."""
+    if not page.sheet.reach.top_m - HAIR_M <= depth_m <= page.sheet.reach.base_m:
+        return
+    left, right, _ = page.tracks["boundary"]
+    page.add(LINE, (left, page.y(depth_m)), (left + SLANT_PT, y), (page.width, y))
+    page.text(VALUE._replace(anchor="end"), right - 3, y + 6, page.unit.show(depth_m))
+    if page.hole.levels:
+        page.text(Font(6, MUTED, "end"), right - 2, y + 6 + LEADING_PT, f"({page.hole.level(depth_m)})")

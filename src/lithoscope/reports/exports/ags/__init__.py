@@ -1,0 +1,1 @@
+"""The log as an AGS 4.1.1 file."""
