@@ -2,7 +2,7 @@
 
 python benchmarks/calibration.py [--model accurate] [--seed 0] [--keep FOLDER]
 
-Each logger logs the true pieces by their own rule. The calibration is fitted to 15 runs, and scored on the rest.
+Each logger logs the true pieces by a rule of their own. The fit is to 15 runs, and is scored on the rest.
 """
 
 import argparse

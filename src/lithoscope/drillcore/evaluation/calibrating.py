@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lithoscope.drillcore.evaluation.comparison import Agreement, Pair, agreements_of, pairs_in
 from lithoscope.drillcore.evaluation.habits import (
@@ -23,6 +24,7 @@ FOLDS = LEAST_INTERVALS = 5
 LEAST_ERROR, LEAST_GAIN = 1.5, 0.5
 # The log-odds against a habit for each verdict of a reviewer's that it gets wrong.
 WRONG_VERDICT = 1.0
+MOST_WEIGHED = 500
 
 
 @dataclass(frozen=True)
@@ -94,16 +96,18 @@ def _bulkings(
 
 
 class _Choice:
-    """The likeliest of the habits that are offered: without each fold in turn, and then with all of them."""
+    """The best of the habits that are offered: without each fold in turn, and then with all of them."""
 
     def __init__(self, wanted: Sequence[float | None], folds: Values) -> None:
         self._wanted = np.array(wanted, float)
         self._used = (folds != np.arange(FOLDS + 1)[:, None]).astype(float)
         self._habits: list[Calibration] = []
+        self._values: list[NDArray[np.float16]] = []
         self._sums: list[tuple[Values, Values]] = []
 
     def offer(self, habit: Calibration, values: Values, wrong: Values) -> None:
         self._habits.append(habit)
+        self._values.append(values.astype(np.float16))
         self._sums.append((self._used @ np.fmax(abs(values - self._wanted), 0), self._used @ wrong))
 
     def best(self) -> list[Calibration]:
@@ -111,4 +115,11 @@ class _Choice:
         counts, (errors, wrong) = self._used @ ~np.isnan(self._wanted), np.array(self._sums).swapaxes(0, 1)
         costs = counts * np.log(LEAST_ERROR + errors / counts.clip(1)) + WRONG_VERDICT * wrong
         costs += np.array([rarity(habit) for habit in self._habits])[:, None]
-        return [self._habits[index] for index in costs.argmin(axis=0)]
+        return [self._most_typical(each) for each in costs.T]
+
+    def _most_typical(self, costs: Values) -> Calibration:
+        """Of the likely habits, the one nearest to their mean. The very likeliest often fits by luck."""
+        likely = np.argsort(costs, kind="stable")[:MOST_WEIGHED]
+        values = np.nan_to_num(np.array([self._values[index] for index in likely], float))
+        mean = np.average(values, axis=0, weights=np.exp(costs.min() - costs[likely]))
+        return self._habits[likely[abs(values - mean).sum(axis=1).argmin()]]
