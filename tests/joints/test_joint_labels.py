@@ -266,6 +266,11 @@ EXPORTS = {
             "annotations": [{"image_id": 0, "category_id": 1, "segmentation": [np.ravel(CORNERS).tolist()]}],
         },
     },
+    "yolo, with the background drawn": {
+        "a.png": PIXELS,
+        "a.txt": YOLO + "2 0 0 1 0 1 1 0 1",
+        "classes.txt": "rubble\njoint\nbackground",
+    },
     "yolo": {
         "images/train/a.png": PIXELS,
         "labels/train/a.txt": YOLO,

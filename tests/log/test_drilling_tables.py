@@ -101,6 +101,7 @@ def test_several_holes_need_each_line_s_hole(table):
         "Hole,Depth (ft),,Loss\n,From,To,(in)\nBH1,5,10,12\nBH2,10,15,\n",
         "Depths in feet\nBoring No.,Top of run,Bottom of run,Loss\nBH1,5,10,1\nBH2,10,15,nil\n",
         "BH No,Run Start (ft bgs),Run End (ft bgs),Loss\nBH1,5,10,1\nBH1,,,\nBH2,10,15,\n",
+        "Units:,feet\nLogged by AB\nHole,From,To,Loss\nBH1,5,10,1\n",
         "Location ID,From,To in ft,Loss\nBH1,5,10,1\nBH2,10,15,\n",
         "Hole,From,To,Unit,Loss\nBH1,5,10,ft,1\nBH2,10,15,ft,\n",
         "Hole,From,To,Loss\nBH1,5,10’,1\nBH2,10,15’,\n",

@@ -93,7 +93,10 @@ def test_a_workbook_s_errors_are_not_blanks_and_its_numbers_have_no_thousands(tm
 )
 def test_text_in_a_windows_code_page(tmp_path, encoding, hole, note):
     text = f"hole,from,to,note\r\n{hole},0,1.5,{note}\r\n"
-    assert read(saved(tmp_path, text.encode(encoding))) == [(hole, 0, 1.5)]
+    path = saved(tmp_path, text.encode(encoding))
+    assert read(path) == [(hole, 0, 1.5)]
+    guessed = "guessed" in str(read_table(path, COLUMNS, ["from", "to"]).summary())
+    assert guessed == (not hole.isascii() and not encoding.startswith("utf"))
 
 
 @pytest.mark.parametrize(

@@ -127,3 +127,10 @@ def test_any_first_part_of_the_order_is_balanced(rocks):
         "M1",
         "S1",
     ]
+
+
+def test_a_faulty_line_of_labels_is_named_and_the_rest_are_used(tmp_path):
+    (tmp_path / "labels.csv").write_text("file,label\na.jpg,A\nb.jpg,#N/A\nc.jpg,\n")
+    found = read_labelled(tmp_path)
+    assert [image.label for image in found.images] == ["A"] and "Line 3" in found.problems[0].problem
+    assert found.tables[0].skipped == {"faulty": (3,), "no label": (4,)}

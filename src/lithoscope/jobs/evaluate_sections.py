@@ -9,6 +9,7 @@ from lithoscope.errors import InputError, Problem, UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.inference.model import Model
 from lithoscope.reports.sections.scores import score_files, score_text
+from lithoscope.tables import TableSummary
 from lithoscope.thinsection.backbone import open_backbone
 from lithoscope.thinsection.examples import Examples
 from lithoscope.thinsection.head import load_head
@@ -25,9 +26,10 @@ class SectionEvaluation:
     by_image: Scores
     by_slide: Scores
     problems: tuple[Problem, ...]
+    tables: tuple[TableSummary, ...] = ()
 
     def summary(self) -> str:
-        return score_text(self.method, self.by_image, self.by_slide)
+        return "\n".join([*map(str, self.tables), score_text(self.method, self.by_image, self.by_slide)])
 
 
 def evaluate_sections(model: Model, data: Path, out: Path | None, batch: Batch) -> SectionEvaluation:
@@ -45,7 +47,9 @@ def evaluate_sections(model: Model, data: Path, out: Path | None, batch: Batch) 
     method = f"Model {model.card.name}. Images were grouped into slides {labelled.grouping}. "
     by_image, by_slide = (Scores(tuple(trials)) for trials in try_head(head, looked))
     caution = _caution(model, {look.digest for _, look in looked})
-    evaluation = SectionEvaluation((method + caution).strip(), by_image, by_slide, tuple(problems))
+    evaluation = SectionEvaluation(
+        (method + caution).strip(), by_image, by_slide, tuple(problems), labelled.tables
+    )
     if out:
         with OutputFolder(out, "evaluate sections") as folder:
             save_evaluation(folder, evaluation)

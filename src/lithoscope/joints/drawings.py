@@ -24,7 +24,7 @@ LINE_PX = 3
 SUBPIXEL_BITS = 4
 # As a share of the image. Tools let a point stray past the edge, but not this far.
 FURTHEST_OUTSIDE = 0.25
-# The tools' own names for what is not labelled. Such a shape rubs out those under it.
+# The tools' own names for what is not labelled.
 BACKGROUND = {"background", "_background_", "__background__", "__ignore__"}
 
 Size = tuple[int, int]
@@ -97,11 +97,15 @@ class Shape:
 
 @dataclass(frozen=True)
 class Drawing:
-    """One image's shapes, the lowest first, with the image's size and the classes as the label gives them."""
+    """One image's shapes, with the image's size and the classes as the label gives them.
+
+    If it is `layered`, the lowest shape is first, and one of the background rubs out those under it.
+    """
 
     shapes: Sequence[Shape]
     size_px: Size | None = None
     classes: tuple[str, ...] = ()
+    layered: bool = False
 
     def mask_over(self, photo: Path, joints: Collection[str]) -> Mask:
         size_px = self.size_px or image_size(photo)
@@ -114,7 +118,7 @@ class Drawing:
                     raise InputError(
                         f"The label has a {shape.form}, which outlines no joint. Use polygons or lines."
                     )
-            elif is_joint or shape.name in BACKGROUND:
+            elif is_joint or (self.layered and shape.name in BACKGROUND):
                 with reading("outlines"):
                     np.copyto(mask, is_joint, where=shape.form.mask(size_px))
         return aligned(mask, photo)

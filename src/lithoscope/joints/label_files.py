@@ -19,7 +19,9 @@ def read_json(path: Path) -> tuple[bool, dict[str, Drawing]]:
         file = json.loads(path.read_bytes())
         if "shapes" not in file:
             return False, _coco(file)
-        drawing = Drawing([*map(_labelme_shape, file["shapes"])], _size(file, "imageWidth", "imageHeight"))
+        drawing = Drawing(
+            [*map(_labelme_shape, file["shapes"])], _size(file, "imageWidth", "imageHeight"), layered=True
+        )
         return True, {str(file.get("imagePath") or path.stem): drawing}
 
 
@@ -80,7 +82,9 @@ def read_cvat(path: Path) -> dict[str, Drawing]:
                 (part for part in image if part.tag != "tag"), key=lambda s: int(s.get("z_order", 0))
             )
             size_px = _size(image.attrib, "width", "height")
-            drawings[image.attrib["name"]] = Drawing([*map(_cvat_shape, drawn)], size_px, classes)
+            drawings[image.attrib["name"]] = Drawing(
+                [*map(_cvat_shape, drawn)], size_px, classes, layered=True
+            )
         return drawings
 
 

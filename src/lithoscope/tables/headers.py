@@ -13,6 +13,7 @@ from lithoscope.tables.record import METRES_IN, UNITS, is_number
 Columns = Mapping[str, Sequence[str]]
 
 DEPTH_HEADING = re.compile(r"(?:run|core)?(?:depths?|interval)?")
+TITLE_WORDS = {"depth", "depths", "unit", "units"}
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,20 @@ class Header:
             words, unit = _words_and_unit(cell)
             if unit in METRES_IN and DEPTH_HEADING.fullmatch("".join(words)):
                 units |= {at: unit for at in pair if at in (index, index + 1) and not units[at]}
+        if unit := self._unit_in_title():
+            units |= {at: unit for at in (*pair, *self.places.get("depth", ())) if not units[at]}
         # What follows a name may be a unit that is not known, as in "From (yd)".
         return units | {
             at: units[at] or rest for name, rest in self.loose.items() for at in self.places[name]
         }
+
+    def _unit_in_title(self) -> str:
+        """The one unit of the lines above that speak of depths, such as "All depths in feet"."""
+        lines = (
+            re.findall(r"[^\W\d_]+", " ".join(line.cells).casefold()) for line in self.sheet.top[: self.at]
+        )
+        named = {UNITS.get(word) for words in lines if TITLE_WORDS.intersection(words) for word in words}
+        return found.pop() if len(found := {"m", "ft"} & named) == 1 else ""
 
 
 def find_header(sheet: Sheet, columns: Columns, required: Collection[str]) -> Header:

@@ -8,7 +8,7 @@ from lithoscope.errors import UsageError
 from lithoscope.tables.headers import Columns, Header, find_header
 from lithoscope.tables.lines import Line, Sheet
 from lithoscope.tables.record import UNITS, Record, decimal_mark_of
-from lithoscope.tables.sheets import TableSource, sheets_of
+from lithoscope.tables.sheets import TableSource, open_book
 from lithoscope.tables.table import Table
 
 SUMMARIES = {"total", "totals", "sum", "average", "mean", "итого"}
@@ -24,23 +24,19 @@ def read_table(
     `sheets` are words that decide between worksheets, best first; those in capitals are the only AGS groups
     that may serve.
     """
-    name, found, asked = sheets_of(source)
-    found = (
-        _asked_for(name, found, asked) if asked else _of_groups(name, found, [*filter(str.isupper, sheets)])
-    )
+    name, offered, asked, encoding = open_book(source)
+    found = offered if asked else _of_groups(name, offered, [*filter(str.isupper, sheets)])
     headers = _complete(name, [find_header(sheet, columns, required) for sheet in found], columns, required)
-    header = headers[0] if asked or headers[0].sheet.kind == "text" else _chosen(name, headers, sheets)
+    header = headers[0] if headers[0].sheet.kind == "text" else _chosen(name, headers, sheets, asked)
     table = _table(name, header)
+    table.sheets = [sheet.name for sheet in offered]
+    texts = (cell for record in table for cell in record.cells.values())
+    if encoding and not encoding.startswith("utf") and not all(map(str.isascii, texts)):
+        table.note(f'Its letters were guessed to be {encoding}. If they are wrong, save it as "CSV UTF-8".')
     others = [other.sheet.name for other in headers if other.sheet.name != header.sheet.name]
     if others and not table.is_ags:
         table.note(f"Other sheets with such columns, which were not read: {', '.join(others)}.")
     return table
-
-
-def _asked_for(name: str, sheets: list[Sheet], asked: str) -> list[Sheet]:
-    if found := [sheet for sheet in sheets if sheet.name.casefold() == asked.casefold()]:
-        return found
-    raise UsageError(f'{name} has no sheet or group "{asked}".')
 
 
 def _of_groups(name: str, sheets: list[Sheet], codes: Sequence[str]) -> list[Sheet]:
@@ -61,9 +57,9 @@ def _complete(name: str, headers: list[Header], columns: Columns, required: Coll
     raise UsageError(f"{name} has no column for {' or '.join(missing)}. Head one {spellings} or the like.")
 
 
-def _chosen(name: str, headers: list[Header], words: Sequence[str]) -> Header:
+def _chosen(name: str, headers: list[Header], words: Sequence[str], asked: str) -> Header:
     """The one visible sheet, or the one that its name or its headings single out."""
-    if not (visible := [header for header in headers if header.sheet.kind != "hidden"]):
+    if not (visible := [header for header in headers if asked or header.sheet.kind != "hidden"]):
         raise UsageError(f'{name} has these columns only in its hidden sheet "{headers[0].sheet.name}".')
     patterns = (re.compile(rf"(?<![^\W_]){re.escape(word)}s?(?![^\W_])", re.I) for word in words)
     named = ([header for header in visible if pattern.search(header.sheet.name)] for pattern in patterns)

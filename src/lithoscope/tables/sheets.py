@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from charset_normalizer import from_bytes
 
@@ -31,19 +31,38 @@ class DataFrame(Protocol):
 TableSource = PathLike | DataFrame
 
 
-def sheets_of(source: TableSource) -> tuple[str, list[Sheet], str]:
-    """The source's name, its sheets, and the one that it asks for, as in "site.xlsx#Runs"."""
-    name, asked = "The data frame", ""
-    if isinstance(source, str | os.PathLike):
-        path = Path(source)
-        if "#" in path.name[1:] and not path.exists():
-            file, _, asked = path.name.rpartition("#")
-            path = path.with_name(file)
-        name, content = as_text(str(path)), _content(path)
-        sheets = worksheets(content, name) if path.suffix.lower() in SUFFIXES else _splittings(content)
-    else:
-        sheets = [_frame_sheet(source)]
-    return name, [part for sheet in sheets for part in groups_in(sheet, name) or [sheet]], asked
+class Book(NamedTuple):
+    """`asked` is the sheet in a name such as "site.xlsx#Runs". Only text has an `encoding`."""
+
+    name: str
+    sheets: list[Sheet]
+    asked: str = ""
+    encoding: str = ""
+
+
+def open_book(source: TableSource) -> Book:
+    book = _file(Path(source)) if isinstance(source, str | os.PathLike) else _frame(source)
+    parts = (groups_in(sheet, book.name) or [sheet] for sheet in book.sheets)
+    sheets = [
+        sheet for part in parts for sheet in part if book.asked.casefold() in ("", sheet.name.casefold())
+    ]
+    if book.asked and not sheets:
+        raise UsageError(f'{book.name} has no sheet or group "{book.asked}".')
+    return book._replace(sheets=sheets)
+
+
+def _file(path: Path) -> Book:
+    asked = ""
+    if "#" in path.name[1:] and not path.exists():
+        file, _, asked = path.name.rpartition("#")
+        path = path.with_name(file)
+    name, content = as_text(str(path)), _content(path)
+    if path.suffix.lower() in SUFFIXES:
+        return Book(name, worksheets(content, name), asked)
+    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=float("inf"))
+    text = min(readings, key=lambda reading: reading.encoding != "utf_8")  # else the likeliest
+    splittings = [Sheet("", "text", split_lines(str(text), delimiter)) for delimiter in ",;\t|"]
+    return Book(name, splittings, asked, text.encoding)
 
 
 def _content(path: Path) -> bytes:
@@ -57,22 +76,10 @@ def _content(path: Path) -> bytes:
     return content
 
 
-def text_of(content: bytes) -> str:
-    """The likeliest reading, which for valid UTF-8 is always that."""
-    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=float("inf"))
-    return str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
-
-
-def _splittings(content: bytes) -> list[Sheet]:
-    """The text as each usual delimiter would split it."""
-    text = text_of(content)
-    return [Sheet("", "text", split_lines(text, delimiter)) for delimiter in ",;\t|"]
-
-
-def _frame_sheet(frame: Any) -> Sheet:
+def _frame(frame: Any) -> Book:
     if not hasattr(frame, "to_numpy"):
         raise UsageError(f"A table is a file's path or a data frame, not a {type(frame).__name__}.")
     if hasattr(frame, "reset_index") and any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     rows = (["" if str(cell) in MISSING else cell for cell in row] for row in frame.to_numpy())
-    return Sheet("", "sheet", lines_of([frame.columns, *rows]))
+    return Book("The data frame", [Sheet("", "sheet", lines_of([frame.columns, *rows]))])

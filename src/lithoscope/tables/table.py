@@ -30,7 +30,9 @@ class TableSummary:
     problems: tuple[Problem, ...]
 
     def __str__(self) -> str:
-        columns = (name if name == used else f'"{used}" as {name}' for name, used in self.columns.items())
+        columns = (
+            used if name == used.casefold() else f'"{used}" as {name}' for name, used in self.columns.items()
+        )
         count = self.lines_used + sum(map(len, self.skipped.values()))
         details = [f"Columns: {', '.join(columns)}."]
         if self.unused_columns:
@@ -48,6 +50,7 @@ class Table:
     source: str
     header: Header
     places: dict[str, int]
+    sheets: list[str] = field(default_factory=list)  # all that its source offers
     units: dict[str, str] = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
     skipped: dict[int, str] = field(default_factory=dict)

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TypeVar
@@ -11,7 +12,7 @@ from typing import TypeVar
 from lithoscope.errors import Problem, UsageError
 from lithoscope.files import PathLike, as_text, short_names
 from lithoscope.images import find_images
-from lithoscope.tables import Record, read_table
+from lithoscope.tables import Record, TableSummary, read_table
 from lithoscope.thinsection.answers import UNKNOWN
 from lithoscope.thinsection.slides import DESCRIPTIONS, Grouping, group_slides
 
@@ -42,6 +43,7 @@ class LabelledSet:
     images: tuple[LabelledImage, ...]
     grouping: str
     problems: tuple[Problem, ...] = ()
+    tables: tuple[TableSummary, ...] = ()
 
 
 def read_labelled(data: PathLike, grouping: Grouping | None = None) -> LabelledSet:
@@ -58,6 +60,7 @@ def read_labelled(data: PathLike, grouping: Grouping | None = None) -> LabelledS
         images,
         "; ".join(dict.fromkeys(part.grouping for part in sets)),
         tuple(problem for part in sets for problem in part.problems),
+        tuple(table for part in sets for table in part.tables),
     )
 
 
@@ -83,29 +86,39 @@ def _from_folders(top: Path, grouping: Grouping | None) -> LabelledSet:
     return LabelledSet(_grouped(images, grouping), DESCRIPTIONS[grouping], tuple(problems))
 
 
-def _from_table(table: Path, grouping: Grouping | None, one_of_several: bool) -> LabelledSet:
+def _from_table(path: Path, grouping: Grouping | None, one_of_several: bool) -> LabelledSet:
+    table = read_table(path, COLUMNS, required=["file", "label"])
     lines: dict[Path, tuple[Record, LabelledImage]] = {}
-    for record in read_table(table, COLUMNS, required=["file", "label"]):
-        file, label, slide, fold = (table_text(record, column) for column in COLUMNS)
-        if not file:
-            raise record.error("file is empty.")
-        if label and label.casefold() != UNKNOWN:
-            image = LabelledImage(locate(table, file, label), file, label, slide, fold)
-            earlier, same = lines.setdefault(image.path, (record, image))
-            if same.label != label:
-                raise record.error(f'{file} is "{label}" here and "{same.label}" on line {earlier.line}.')
+    for record, image in table.each(partial(_labelled_image, path), table):
+        if image.label.casefold() in ("", UNKNOWN):
+            table.skip(record, "no label")
+        elif (first := lines.setdefault(image.path, (record, image)))[1].label != image.label:
+            raise record.error(
+                f'{image.file} is "{image.label}" here and "{first[1].label}" on line {first[0].line}.'
+            )
+    summary = table.summary()
     images = [image for _, image in lines.values()]
     if not images:
-        raise UsageError(f"{table} labels no image.")
+        raise UsageError(f"{path} labels no image.")
     names = short_names([image.path for image in images])
     images = [replace(image, file=name) for image, name in zip(images, names, strict=True)]
     if grouping or not any(image.slide for image in images):
-        return LabelledSet(_grouped(images, grouping or "name"), DESCRIPTIONS[grouping or "name"])
-    _check_slides(lines.values())
-    prefix = f"{as_text(table.parent.name)}/" if one_of_several else ""
-    return LabelledSet(
-        tuple(replace(i, slide=prefix + i.slide) for i in images), "by the table's slide column"
-    )
+        grouped, how = _grouped(images, grouping or "name"), DESCRIPTIONS[grouping or "name"]
+    else:
+        _check_slides(lines.values())
+        prefix = f"{as_text(path.parent.name)}/" if one_of_several else ""
+        grouped, how = (
+            tuple(replace(i, slide=prefix + i.slide) for i in images),
+            "by the table's slide column",
+        )
+    return LabelledSet(grouped, how, summary.problems, (summary,))
+
+
+def _labelled_image(table: Path, record: Record) -> LabelledImage:
+    file, label, slide, fold = (table_text(record, column) for column in COLUMNS)
+    if not file:
+        raise record.error("file is empty.")
+    return LabelledImage(locate(table, file, label), file, label, slide, fold)
 
 
 def slides_from_table(table: Path, paths: Sequence[Path]) -> list[str]:

@@ -37,7 +37,7 @@ def read_hand_log(
         for key, lines in by_hole(table, spelled).items()
     }
     summaries = []
-    if table.is_ags and "fracture frequency" not in table.places:
+    if table.is_ags and "FRAC" in table.sheets and "fracture frequency" not in table.places:
         try:
             summaries.append(_add_fracture_index(log, source, spelled, unit))
         except UsageError as error:

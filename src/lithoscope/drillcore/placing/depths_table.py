@@ -84,28 +84,29 @@ class _Register:
         return [record for hole in {"", *holes} for record in by_hole.get(hole, ())]
 
     def placed(self, named: Place, records: Sequence[Record], unit: str) -> Place:
-        def place(record: Record) -> Place:
-            if not has_depths(record):
-                if not record.text("hole"):
-                    self.table.skip(record, "no depths")
-                return replace(named, hole=record.text("hole") or named.hole)
-            note_unit(self.table, depth_unit(record), unit)
-            hole, box = record.text("hole") or named.hole or self.holes[record.line], _box(record)
-            box, unit_named = named.box if box is None else box, bool(depth_unit(record))
-            return Place(
-                hole, *depths_of(record, unit), box, named.state, unit_named=unit_named, source="table"
-            )
-
-        read = self.table.each(place, records)
-        given = {found for record, found in read if has_depths(record)} or {found for _, found in read}
-        if len(read) == len(records) and len(given) < 2:
-            return given.pop() if given else named
-        lines, name = sorted(str(record.line) for record in records)[:2], Path(self.table.source).name
+        read = self.table.each(lambda record: self._place(record, named, unit), records)
+        given = {place for record, place in read if has_depths(record)} or {place for _, place in read}
+        name = Path(self.table.source).name
         if len(read) < len(records):
             doubt = f"Its line in {name} is faulty."
+        elif len(given) > 1:
+            first, second = sorted(record.line for record in records)[:2]
+            doubt = f"Lines {first} and {second} of {name} give this photo different depths."
         else:
-            doubt = f"Lines {' and '.join(lines)} of {name} give this photo different depths."
+            return given.pop() if given else named
         return replace(named, from_m=None, to_m=None, doubt=doubt)
+
+    def _place(self, record: Record, named: Place, unit: str) -> Place:
+        hole, box = record.text("hole") or named.hole, _box(record)
+        if not has_depths(record):
+            if not record.text("hole"):
+                self.table.skip(record, "no depths")
+            return replace(named, hole=hole)
+        note_unit(self.table, own_unit := depth_unit(record), unit)
+        hole, box = hole or self.holes[record.line], named.box if box is None else box
+        return Place(
+            hole, *depths_of(record, unit), box, named.state, unit_named=bool(own_unit), source="table"
+        )
 
 
 def may_be_a_hole(folders: Sequence[str]) -> bool:

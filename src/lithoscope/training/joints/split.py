@@ -16,7 +16,7 @@ from lithoscope.joints.checking import Checked
 from lithoscope.joints.examples import Example
 from lithoscope.joints.learned import COLUMNS
 from lithoscope.reports.csv_files import csv_text
-from lithoscope.tables import read_table
+from lithoscope.tables import listed, read_table
 
 HOLES_TABLE = "holes.csv"
 HELD_OUT_SHARE = 0.15
@@ -72,10 +72,6 @@ def split_examples(
             f"are of several, list them in {HOLES_TABLE}, with the columns file and hole."
         )
     return Split(parts, holes, notes)
-
-
-def listed(names: Sequence[str], most: int = 10) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def _holes(examples: Sequence[Example], table: Path) -> dict[str, str]:

@@ -20,12 +20,13 @@ from lithoscope.joints.scores import described
 from lithoscope.joints.tracing import GRAPH
 from lithoscope.reports.csv_files import problems_csv
 from lithoscope.reports.page import counted
+from lithoscope.tables import listed
 from lithoscope.training.joints.finishing import Allowance, allowance_for, export, score_graph
 from lithoscope.training.joints.fitting import fit
 from lithoscope.training.joints.methods import Method, choose_method
 from lithoscope.training.joints.networks import build_network, tile_px_of
 from lithoscope.training.joints.objectives import Objective
-from lithoscope.training.joints.split import HELD_OUT_SHARE, Split, listed, split_examples
+from lithoscope.training.joints.split import HELD_OUT_SHARE, Split, split_examples
 from lithoscope.training.loop import Checkpoint, History, processes
 
 CHECKPOINT = "joints.safetensors"

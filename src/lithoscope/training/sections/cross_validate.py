@@ -43,6 +43,7 @@ def cross_validate(
             by_image,
             by_slide,
             (*labelled.problems, *problems),
+            labelled.tables,
         )
         if folder:
             save_evaluation(folder, evaluation)

@@ -67,7 +67,7 @@ def train_sections(
         folder.write("problems.csv", problems_csv(problems))
         folder.remove(*before - {CARD, "problems.csv", *files})
         (folder.state / CHECKPOINT).unlink(missing_ok=True)
-    return TrainedSections(model, _notes(learned, labelled.grouping), problems)
+    return TrainedSections(model, (*map(str, labelled.tables), *_notes(learned, labelled.grouping)), problems)
 
 
 def card_for(learned: Learned, plan: Plan, name: str, sources: Sequence[Source]) -> Card:
