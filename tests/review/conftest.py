@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -15,13 +16,16 @@ def classification(tmp_path):
 
 
 @pytest.fixture(scope="package")
-def chromium():
+def browser():
+    """Chromium, or Firefox if $LITHOSCOPE_BROWSER names its command."""
     playwright = pytest.importorskip("playwright.sync_api")
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium on PATH")
+    name = os.environ.get("LITHOSCOPE_BROWSER", "chromium")
+    if not (path := shutil.which(name) or shutil.which(f"{name}-browser")):
+        pytest.skip(f"needs {name} on PATH")
     playwright.expect.set_options(timeout=60_000)
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
+        kind, channel = (driver.firefox, "moz-firefox") if "firefox" in name else (driver.chromium, None)
+        yield kind.launch(executable_path=path, channel=channel)
 
 
 @pytest.fixture
@@ -40,9 +44,9 @@ def serve():
 
 
 @pytest.fixture
-def new_tab(chromium):
+def new_tab(browser):
     """Opens pages, and fails the test if one throws or asks anything of another host."""
-    context, faults = chromium.new_context(viewport={"width": 1366, "height": 700}), []
+    context, faults = browser.new_context(viewport={"width": 1366, "height": 700}), []
     context.set_default_timeout(60_000)
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))

@@ -32,6 +32,8 @@ def test_an_edit_that_harms_a_neighbour_says_so_and_a_tray_with_no_interval_is_n
     submit(page, {})
     expect(page.locator("h1")).to_contain_text("12.00–14.00")
     page.keyboard.press("a")
+    expect(page.locator("h1")).to_contain_text("10.00–12.00")  # the neighbour, mended
+    page.keyboard.press("a")
     page.get_by_role("link", name="Next hole").click()
     page.get_by_text("Start review").click()
     page.get_by_role("button", name="Fix depths").click()

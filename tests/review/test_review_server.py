@@ -8,13 +8,17 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import httpx
+import msgspec
 import pytest
 from fastapi.testclient import TestClient
-from review.known_jobs import BARE, COMMAND, FIRST, blotches, eventually, known_log, table
+from review.known_jobs import BARE, COMMAND, FIRST, IN_A_ROW, SOLID, blotches, eventually, known_log, table
 
 from lithoscope.drillcore.corrections.stored import read_corrections
+from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder, sha256_of
+from lithoscope.jobs.calibration_file import calibration_json
+from lithoscope.jobs.log_results import rewrite_results
 from lithoscope.review.app import review_app
 from lithoscope.review.server import serve as serve_here
 
@@ -92,6 +96,59 @@ def test_an_accepted_tray_is_stored_whole_and_an_edit_ends_its_acceptance(log):
     assert not tab.send(**BREAK).json()["accepted"]
 
 
+def test_an_edit_next_door_says_that_it_undoes_an_acceptance_which_can_be_given_again(tmp_path):
+    out = known_log(tmp_path, names=IN_A_ROW, tray=SOLID)
+    upper = Tab(out)
+    upper.send("Accept", accepted=True)
+    lower = Tab(out, IN_A_ROW[1], upper.client)
+    reply = lower.send("SetOrigin", tops=[[0, 0]], origin="mechanical").json()
+    assert f"{FIRST}: The RQD of 10-12 m has gone from 78 to 80" in reply["warnings"][1]
+    assert upper.send("Accept", accepted=True).status_code == 409
+    upper = Tab(out, client=upper.client)
+    assert not upper.view["accepted"]
+    assert upper.send("Accept", accepted=True).json()["accepted"]
+    assert len(upper.send("Accept", accepted=True).json()["changes"]) == 2
+
+
+@pytest.mark.parametrize("sound_from_mm", [100, 500])
+def test_accepting_a_calibrated_tray_keeps_its_origins_and_holds(tmp_path, sound_from_mm):
+    calibration = Calibration(mechanical_above=0.8, sound_from_mm=sound_from_mm)
+    (tmp_path / "site.json").write_bytes(calibration_json(calibration, {}))
+    tab = Tab(known_log(tmp_path, names=[FIRST], tray=SOLID, calibration=tmp_path / "site.json"))
+    origins = [contact["origin"] for contact in tab.view["contacts"]]
+    assert "mechanical" in origins
+    reply = tab.send("Accept", accepted=True).json()
+    assert [contact["origin"] for contact in reply["contacts"]] == origins
+    assert reply["accepted"]
+    assert bool(reply["warnings"]) == (sound_from_mm > 100)
+
+
+def test_the_page_shows_the_tables_numbers_in_a_long_hole_with_runs(tmp_path):
+    names = [f"BH1 {depth}-{depth + 2}.jpg" for depth in range(0, 24, 2)]
+    runs = "".join(f"BH1,{top},{top + 3}\n" for top in range(0, 24, 3))
+    (tmp_path / "runs.csv").write_text(f"hole,from,to\n{runs}")
+    out = known_log(tmp_path, names=names, tray=SOLID, runs=tmp_path / "runs.csv")
+    client = client_of(out)
+    Tab(out, names[5], client).send("SetKind", row=1, start=0, end=0.9, kind="empty").raise_for_status()
+    whole = msgspec.json.decode(msgspec.json.encode(rewrite_results(out).intervals))
+    for name in names:
+        assert Tab(out, name, client).view["intervals"] == [run for run in whole if name in run["photos"]]
+
+
+def test_a_measured_scale_outlives_a_new_log_unless_that_gives_its_own(log, caplog):
+    tab = Tab(log)
+    assert tab.send("SetScale", start=[50, 90], end=[550, 90], length_m=45).status_code == 422
+    assert tab.rqd_after("SetScale", start=[50, 90], end=[550, 90], length_m=0.45) == pytest.approx(76.05)
+    known_log(log.parent, row_length=None)
+    assert table(log / "photos.csv")[0]["scale_from"] == "review"
+    assert Tab(log).view["intervals"][0]["rqd"] == pytest.approx(76.05)
+    assert "set in review, rows of 0.9 m, is used" in caplog.text
+    known_log(log.parent, row_length=1)
+    assert table(log / "intervals.csv")[0]["rqd"] == "84.5"
+    assert "is not used, since this command gives a scale" in caplog.text
+    assert Tab(log).rqd_after("SetScale", start=[50, 90], end=[550, 90], length_m=0.45) < 80
+
+
 @pytest.mark.parametrize(
     ("action", "message"),
     [
@@ -99,6 +156,8 @@ def test_an_accepted_tray_is_stored_whole_and_an_edit_ends_its_acceptance(log):
         (BREAK | {"row": 7}, "no such row"),
         (BREAK | {"row": -1}, ">= 0"),
         (BREAK | {"who": " "}, "reviewer's name"),
+        ({"type": "SetOrigin", "tops": [None], "origin": "natural"}, "meets no solid core"),
+        ({"type": "SetOrigin", "tops": [[0, 2]], "origin": "natural"}, "top of a solid piece"),
         ({"type": "Undo"}, "nothing to undo"),
         ({"type": "SetDepths", "depths": {"hole": "BH1", "from_m": 3, "to_m": 2}}, "below the top"),
     ],

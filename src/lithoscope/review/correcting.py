@@ -17,6 +17,11 @@ from lithoscope.review.contacts import next_down, pinned, with_said
 from lithoscope.review.correcting_rows import on_losses, on_rows, on_spans
 from lithoscope.review.standing import Standing
 
+UNCALIBRATED = (
+    "The numbers of {} changed as it was accepted: the calibration no longer allows for breaks "
+    "and weak rock that its photo does not show."
+)
+
 
 @dataclass
 class Corrector:
@@ -49,9 +54,7 @@ class Corrector:
         tray, show = self.photo.tray, self.now.options.show
         match action:
             case actions.Accept(accepted=True):
-                figures, tray = figures_of(self.log.intervals, self.name), pinned(self.log, self.photo)
-                accepted = replace(old, tray=tray, accepted_by=self.who, accepted_figures=figures)
-                return replace(accepted, mechanical_from=None), "Accepted the tray"
+                return self._accepted(old), "Accepted the tray"
             case actions.Accept():
                 return old, "Took back the acceptance"
             case actions.SetDepths(depths=depths):
@@ -67,6 +70,16 @@ class Corrector:
         if isinstance(action, actions.LossAction):
             return on_losses(old, tray, action, show)
         return on_rows(old, tray, action, self.read, self.warnings.append)
+
+    def _accepted(self, old: Correction) -> Correction:
+        new = replace(old, tray=pinned(self.log, self.photo), accepted_by=self.who, mechanical_from=None)
+        figures = seen = figures_of(self.log.intervals, self.name)
+        if self.now.options.calibration:
+            after = self.now.corrected({**self.now.corrections, new.digest: new})
+            figures = figures_of(after.around(self.name).intervals, self.name)
+        if figures != seen:
+            self.warnings.append(UNCALIBRATED.format(self.name))
+        return replace(new, accepted_figures=figures)
 
     def _on_contacts(
         self, old: Correction, action: actions.ContactAction

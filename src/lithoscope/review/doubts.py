@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from lithoscope.drillcore.indices.soundness import SOUND_MM, SURE_MATERIAL
+from lithoscope.drillcore.indices.soundness import SURE_MATERIAL
 from lithoscope.drillcore.measuring.contacts import SURE_BREAK
+from lithoscope.drillcore.records.calibration import SOUND_MM
 from lithoscope.drillcore.records.log import Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import Row
