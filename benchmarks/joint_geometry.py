@@ -1,4 +1,4 @@
-"""Alpha, gap, JRC and X marks on rendered trays, from the saved JPEG through the whole reader."""
+"""Alpha, gap and JRC on rendered trays, from the saved JPEG through the whole reader."""
 
 import argparse
 import math
@@ -84,9 +84,6 @@ def figures(trays: int, close_ups: int, model: Model) -> Iterator[tuple[str, str
     yield "Alpha within twice its uncertainty", f"{np.mean(error < 2 * sd):.0%}"
     gaps = [abs(t.gap_px - f.gap_px) for t, f in shapes if f.gap_px]
     yield "Gap error at 0.7 mm a pixel: median", f"{np.median(gaps) * 63.5 / joints[0].diameter_px:.1f} mm"
-    for name, marked in (("X-marked breaks suggested", True), ("Unmarked breaks suggested", False)):
-        suggested = [m.found.marked for m in joints if m.true.marked == marked]
-        yield name, f"{sum(suggested)} of {len(suggested)}"
     for name, roughness, limit in (("Smooth", (0, 0), 2), ("Rough", (4, 20), 3)):
         joints = list(in_close_ups(close_ups, model, roughness))
         values = [(m.true_jrc, jrc(m.found.shape, MM_PER_PX)) for m in joints]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Task = Literal["trays", "joints", "sections"]
+Task = Literal["trays", "joints", "sections", "markings"]
 
 FORMAT = 1
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lithoscope.batch import Batch
 from lithoscope.drillcore.reading import reader
+from lithoscope.drillcore.reading.marking_maps import markings_model
 from lithoscope.drillcore.records.reading import Reading
 from lithoscope.errors import InputError, Problem
 from lithoscope.files import InputFile, as_text, file_of, sha256_of, write_atomically
@@ -32,7 +33,7 @@ class Readings:
 
 
 def reader_key(model: Model) -> str:
-    return f"{model.fingerprint}-{reader.READER_VERSION}"
+    return f"{model.fingerprint}-{markings_model().fingerprint}-{reader.READER_VERSION}"
 
 
 def read_photos(

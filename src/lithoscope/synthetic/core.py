@@ -29,11 +29,10 @@ from lithoscope.synthetic.style import CoreStyle
 
 @dataclass(frozen=True)
 class Core:
-    """`marked` holds the pieces that follow an X-marked break. `rock` and `hidden` are covers, 0 to 1."""
+    """`rock` and `hidden` are covers, 0 to 1."""
 
     layer: Layer
     items: list[Piece | Zone]
-    marked: list[Piece]
     rock: Field
     hidden: Field
 
@@ -63,7 +62,7 @@ def render_core(
     if chance(rng, style.gloss - 0.3):
         markings.glints(rng, surface, core_px)
     markings.write_on(rng, surface, style, core_px)
-    marked = _mark_breaks(rng, surface, items, style, core_px)
+    _mark_breaks(rng, surface, items, style, core_px)
 
     painter = PiecePainter(rng, style, core_px, surface, fresh, lit=texture is not None)
     for item in items:
@@ -90,7 +89,7 @@ def render_core(
     for _ in range(rng.poisson(style.tags * size[1] / core_px)):
         centre = rng.uniform(0, size[1]), size[0] / 2 + rng.uniform(-0.4, 0.3) * core_px
         hidden = np.maximum(hidden, layer.drop(markings.tag(rng, core_px), centre, rng.normal(0, 5)))
-    return Core(layer, items, marked, rock, hidden)
+    return Core(layer, items, rock, hidden)
 
 
 def _rock(rng: Generator, style: CoreStyle, size: Size, core_px: float) -> Planes:
@@ -129,15 +128,13 @@ def _real_rock(rng: Generator, texture: Pixels, style: CoreStyle, size: Size, co
 
 def _mark_breaks(
     rng: Generator, surface: Planes, items: list[Piece | Zone], style: CoreStyle, core_px: float
-) -> list[Piece]:
-    marked, ink = [], colour(rng, style.ink)
+) -> None:
+    ink = colour(rng, style.ink)
     for above, below in pairwise(items):
         if isinstance(above, Piece) and isinstance(below, Piece) and chance(rng, style.crosses):
             if min(above.right.x - above.left.x, below.right.x - below.left.x) < 0.8 * core_px:
                 continue
-            marked.append(below)
             for end, side in ((above.right, -1), (below.left, 1)):
                 y = end.axis_y + rng.uniform(-0.12, 0.12) * core_px
                 x = end.top[int(y)] + side * core_px * rng.uniform(0.25, 0.42)
                 markings.cross(rng, surface, (x, y), ink, core_px)
-    return marked

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from lithoscope.drillcore.reading.joint_geometry import measure_joint
 from lithoscope.drillcore.reading.likeness import thumbnail_of
+from lithoscope.drillcore.reading.marking_maps import MarkingMaps, markings_network
+from lithoscope.drillcore.reading.markings import each_marker_once, with_markings
 from lithoscope.drillcore.reading.networks import WINDOW_PX, CoreNetworks, networks_of
 from lithoscope.drillcore.reading.profile import RUBBLE, SOLID, STEP_PX, Profile, divide
 from lithoscope.drillcore.reading.roughness import ROUGHNESS_MIN_DIAMETER_PX
@@ -61,7 +63,7 @@ def read_photo(path: Path, model: Model) -> tuple[Reading, Pixels]:
     rows = find_rows(photo.pixels, photo.scale, networks.finder)
     if (needed := max((_scale_needed(each.row) for each in rows), default=0)) > photo.scale:
         photo = Raster.decode(path, needed)
-    measured = tuple(_measured(photo, reading) for reading in read_rows(photo, rows, networks))
+    measured = each_marker_once([_measured(photo, reading) for reading in read_rows(photo, rows, networks)])
     tray = Tray(size_px, tuple(with_marker_texts(photo, row) for row in measured))
     sides = photo.pixels.shape[:2]
     preview = resized(photo.pixels, min(1, max(PREVIEW_PX / max(sides), THINNEST_PREVIEW_PX / min(sides))))
@@ -69,9 +71,9 @@ def read_photo(path: Path, model: Model) -> tuple[Reading, Pixels]:
 
 
 def read_row(path: Path, row: Row, model: Model) -> Row:
-    """The pieces and breaks of a row whose ends the user has set."""
+    """The pieces, breaks and markings of a row whose ends the user has set."""
     photo = Raster.decode(path, _scale_needed(row))
-    return _measured(photo, _read_row(photo, row, networks_of(model), trim=False))
+    return with_marker_texts(photo, _measured(photo, _read_row(photo, row, networks_of(model), trim=False)))
 
 
 def read_rows(photo: Raster, found: list[FoundRow], networks: CoreNetworks) -> list[RowReading]:
@@ -120,10 +122,13 @@ def _read_row(photo: Raster, row: Row, networks: CoreNetworks, trim: bool) -> Ro
 
 
 def _measured(photo: Raster, reading: RowReading) -> Row:
-    """The row, with each joint's shape."""
-    row = reading.row
+    """The row, with its markings and each joint's shape."""
+    maps = MarkingMaps.read(photo, reading.row, markings_network())
+    row = with_markings(reading.row, maps, reading.frame, reading.joints)
 
     def measure(joint: Break) -> Break:
+        if not joint.trace:  # it is under a tag
+            return joint
         shape = measure_joint(photo.pixels, photo.scale, row, joint.trace)
         return replace(joint, shape=with_walls(shape, joint, reading.strip, reading.frame))
 

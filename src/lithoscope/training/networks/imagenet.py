@@ -10,6 +10,10 @@ PINNED: dict[str, tuple[str | None, str]] = {
         "fb01861f793143135fa0d6cd97b1631e4b33eaa3ee162bbea9e62de1c76ebac1",
         "4cc3a7275b50b53a7bec45f32c236ebe64227cff",
     ),
+    "mobilenetv4_conv_small.e2400_r224_in1k": (
+        "7a7102ec18f62bbfb555b6fe829bbb5af749516b84174926c29ffdfdfc03aec4",
+        "331fb803779522b685cf942e15f914fb6741c1eb",
+    ),
     "resnet50.a1_in1k": (
         "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb",
         "767268603ca0cb0bfe326fa87277f19c419566ef",

@@ -1,0 +1,132 @@
+"""What the markings network sees in a row's strip: markers, loggers' Xs, and ink."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lithoscope.drillcore.reading.strips import CORE_PX, StripFrame, brightened
+from lithoscope.drillcore.records.tray import Cross, Marker, MarkerKind, Point, Row
+from lithoscope.images import Raster
+from lithoscope.inference.model import Model, open_model
+from lithoscope.inference.session import Floats, Session, as_batch, sigmoid
+
+NETWORK = "markings.onnx"
+# The strip is tall enough to show the dividers, where tickets hang and depths are written.
+HEIGHT_PX, MARGIN_PX, STRIDE_PX = 144, 64, 16
+CELL_PX = 4
+MARKER_KINDS: tuple[MarkerKind, ...] = ("run", "sample", "spacer", "mark")
+# The network's maps: a logit for each kind and for none, then these three.
+NO_MARKER, STANDS, CROSS, INK = range(len(MARKER_KINDS), len(MARKER_KINDS) + 4)
+
+LEAST_CONFIDENCE = 0.2
+# The smallest marker of each kind, in cells. Its confidence is the mean chance over so many of its best.
+LEAST_CELLS = {"run": 36, "sample": 80, "spacer": 160, "mark": 20}
+NEAREST = 0.25  # in diameters: patches of one kind that are nearer are one marker
+# The network's chance of an X at which the confidence is a half.
+SURE_CROSS = 0.4
+
+Box = tuple[float, float, float, float]
+
+
+@cache
+def markings_model() -> Model:
+    """Every core model, bundled or fitted to a site, works with this one."""
+    return open_model("markings", "markings")
+
+
+@cache
+def markings_network() -> Session:
+    return Session(markings_model().folder / NETWORK)
+
+
+def box_round(points: ArrayLike) -> Box:
+    corners = np.asarray(points).round(1)
+    left, top, right, bottom = np.concatenate([corners.min(axis=0), corners.max(axis=0)]).tolist()
+    return left, top, right, bottom
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A marker, with the stretch of its row that it covers, and whether it stands in the channel there."""
+
+    marker: Marker
+    start: float
+    end: float
+    on_axis: bool
+    stands: bool
+
+
+@dataclass(frozen=True)
+class MarkingMaps:
+    """Chances for each cell of a strip."""
+
+    frame: StripFrame
+    chances: Floats
+
+    @classmethod
+    def read(cls, photo: Raster, row: Row, network: Session) -> "MarkingMaps":
+        frame = StripFrame.around(row, CORE_PX, HEIGHT_PX, MARGIN_PX, STRIDE_PX)
+        logits = network(as_batch([brightened(frame.cut(photo.pixels, photo.scale))]))[0][0]
+        odds = np.exp(logits[:STANDS] - logits[:STANDS].max(axis=0))
+        return cls(frame, np.concatenate([odds / odds.sum(axis=0), sigmoid(logits[STANDS:])]))
+
+    def sightings(self) -> list[Sighting]:
+        """A patch in which one kind is the likeliest is a marker, unless it is a shred of a likelier one."""
+        chances, found = self.chances[:NO_MARKER], []
+        likeliest = np.where(chances.max(axis=0) > LEAST_CONFIDENCE, chances.argmax(axis=0), NO_MARKER)
+        for number, kind in enumerate(MARKER_KINDS):
+            count, patches = cv2.connectedComponents((likeliest == number).astype(np.uint8), connectivity=4)
+            found += [self._sighting(kind, chances[number] * (patches == each)) for each in range(1, count)]
+        kept: list[Sighting] = []
+        for seen in sorted(found, key=lambda seen: -seen.marker.confidence):
+            if seen.marker.confidence >= LEAST_CONFIDENCE and not any(
+                self._adjoin(seen, each) for each in kept
+            ):
+                kept.append(seen)
+        return kept
+
+    def crosses(self) -> tuple[Cross, ...]:
+        chances = self.chances[CROSS]
+        confidences = np.interp(chances, [0, SURE_CROSS, 0.9], [0, 0.5, 1])
+        peaks = (chances == cv2.dilate(chances, np.ones((5, 5), np.uint8))) & (
+            confidences >= LEAST_CONFIDENCE
+        )
+        found = (
+            Cross(self._position(x + 0.5), round(float(confidences[y, x]), 3))
+            for x, y in np.argwhere(peaks.T)
+        )
+        return tuple(cross for cross in found if 0 < cross.at < 1)
+
+    def ink_at(self, points: tuple[Point, ...]) -> Floats:
+        """The chance, at each of those points of the photo, of ink with no break under it."""
+        x, y = (self.frame.to_strip(points) // CELL_PX).astype(int).T
+        return self.chances[INK, y.clip(0, HEIGHT_PX // CELL_PX - 1), x.clip(0, self.chances.shape[2] - 1)]
+
+    def _sighting(self, kind: MarkerKind, chances: Floats) -> Sighting:
+        confidence = float(np.sort(chances, axis=None)[-LEAST_CELLS[kind] :].mean())
+        body = chances > chances.max() / 2
+        left, top, width, height = cv2.boundingRect(body.astype(np.uint8))
+        right, bottom = left + width, top + height
+        corners = self.frame.to_photo(
+            CELL_PX * np.array([(x, y) for x in (left, right) for y in (top, bottom)])
+        )
+        across = round((CELL_PX * (top + bottom) - HEIGHT_PX) / 2 / CORE_PX, 2)
+        at = self._position((left + right) / 2)
+        marker = Marker(at, kind, round(confidence, 3), across, box_round(corners))
+        on_axis = top * CELL_PX < HEIGHT_PX / 2 < bottom * CELL_PX
+        stands = bool(self.chances[STANDS][body].mean() > 0.5)
+        return Sighting(marker, self._position(left), self._position(right), on_axis, stands)
+
+    def _adjoin(self, one: Sighting, other: Sighting) -> bool:
+        row = self.frame.row
+        along = (max(one.start, other.start) - min(one.end, other.end)) * row.length_px / row.diameter_px
+        across = abs(one.marker.across - other.marker.across)
+        return one.marker.kind == other.marker.kind and along < NEAREST and across < 0.7
+
+    def _position(self, column: float) -> float:
+        """Along the row, which it does not pass the ends of."""
+        first, last = self.frame.x_of(0), self.frame.x_of(1)
+        return float(np.clip((column * CELL_PX - first) / (last - first), 0, 1))

@@ -1,0 +1,1 @@
+"""Training the network that finds markers, loggers' Xs and ink."""

@@ -1,0 +1,95 @@
+"""Rebuilds the bundled markings model: `python -m lithoscope.training.markings.rebuild DATA -o FOLDER`."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import torch
+import typer
+
+from lithoscope.drillcore.reading.marking_maps import HEIGHT_PX, MARKER_KINDS, NETWORK, MarkingMaps
+from lithoscope.drillcore.reading.markings import each_marker_once, with_markings
+from lithoscope.drillcore.reading.strips import CORE_PX
+from lithoscope.drillcore.records.tray import Row
+from lithoscope.files import OutputFolder
+from lithoscope.inference.card import Card, Source
+from lithoscope.inference.model import Model, open_model, save_model
+from lithoscope.inference.session import Session
+from lithoscope.training.export import to_onnx
+from lithoscope.training.loop import Checkpoint
+from lithoscope.training.markings.fitting import BATCH, fit
+from lithoscope.training.markings.labels import PhotoLabel, read_marker_labels
+from lithoscope.training.markings.network import ENCODER, MarkingsNet
+from lithoscope.training.markings.samples import MarkingSamples
+from lithoscope.training.markings.scoring import marker_scores
+from lithoscope.training.markings.strips import read_labelled, real_strips
+from lithoscope.training.trays.sources import site_of, sources_of
+
+STEPS, RENDERED_ROWS, KEPT_BACK = 12000, 1000, "S-DD-201"
+ENCODER_SOURCE = Source(
+    f"timm/{ENCODER}, first stages, fine-tuned", "Qin et al. 2024; Ross Wightman", "Apache-2.0"
+)
+ABOUT = (
+    "Finds run blocks and tags, sample tickets, spacers, written depths, loggers' Xs and ink along a row "
+    "of core. It learned for {steps} steps of {batch} samples from {photos} photos of {sites} sites, "
+    "labelled by a model and checked by no geologist, and from rendered rows. Most of the real markers are "
+    "of one site, and every X was rendered."
+)
+
+
+def rebuild(data: Path, labels: Sequence[PhotoLabel], out: OutputFolder, steps: int, kept_back: str) -> Model:
+    """A run that was stopped goes on, if it had the same labels and steps."""
+    taught, core_model = [label for label in labels if kept_back not in label.photo], open_model("fast")
+    torch.manual_seed(0)
+    strips = [strip for label in taught for strip in real_strips(label, data, core_model)]
+    samples, network = MarkingSamples(strips, RENDERED_ROWS, np.random.default_rng(0)), MarkingsNet()
+    key = hashlib.sha256(repr((taught, steps, core_model.fingerprint)).encode()).hexdigest()
+    fit(network, samples, steps, Checkpoint(out.state / "checkpoint.safetensors", key))
+
+    examples = [torch.rand(2, 3, HEIGHT_PX, 256), torch.rand(1, 3, HEIGHT_PX, 400)]
+    graph = to_onnx(network, examples, ["maps"], {0: "n", 3: "width"}, half=True)
+    unseen = [label for label in labels if label not in taught]
+    scores = marker_scores([(_read(label, data, core_model, Session(graph)), label) for label in unseen])
+    return save_model(out, _card(taught, steps, {f"{kept_back}, kept back": scores}), {NETWORK: graph})
+
+
+def _read(label: PhotoLabel, data: Path, core_model: Model, network: Session) -> tuple[Row, ...]:
+    photo, readings = read_labelled(label, data, core_model)
+    return each_marker_once(
+        [
+            with_markings(each.row, MarkingMaps.read(photo, each.row, network), each.frame, each.joints)
+            for each in readings
+        ]
+    )
+
+
+def _card(taught: Sequence[PhotoLabel], steps: int, scores: dict[str, object]) -> Card:
+    sites = {site_of(label.photo) for label in taught}
+    photos = (source for source in sources_of(sites) if source.name.endswith("model-labelled"))
+    return Card(
+        task="markings",
+        name="markings",
+        network="the first stages of MobileNetV4, and a decoder",
+        about=ABOUT.format(steps=steps, batch=BATCH, photos=len(taught), sites=len(sites)),
+        classes=(*MARKER_KINDS, "no marker", "stands", "cross", "ink"),
+        settings={"core_px": CORE_PX, "strip_height_px": HEIGHT_PX},
+        sources=(*photos, ENCODER_SOURCE),
+        scores=scores,
+    )
+
+
+def main(
+    data: Annotated[Path, typer.Argument(help="The folder of public photos.")],
+    out: Annotated[Path, typer.Option("--out", "-o", help="The model's folder.")],
+    labels: Annotated[Path, typer.Option(help="Marker labels of those photos.")] = Path("labels/markers"),
+    keep_back: Annotated[str, typer.Option(help="Score on the photos whose paths hold this.")] = KEPT_BACK,
+    steps: int = STEPS,
+) -> None:
+    with OutputFolder(out, "train trays") as folder:
+        print(rebuild(data, read_marker_labels(labels), folder, steps, keep_back).card.scores)
+
+
+if __name__ == "__main__":
+    typer.run(main)
