@@ -132,6 +132,29 @@ def test_a_result_that_is_held_open_leaves_the_old_set_whole(tmp_path, monkeypat
     assert results_in(tmp_path) == OLD and (tmp_path / RECORD).read_text() == "old"
 
 
+def test_an_old_result_that_cannot_be_deleted_never_comes_back(tmp_path, monkeypatch):
+    def read_only(path, unlink=os.unlink, **options):
+        if Path(path).name == "a":
+            raise PermissionError(errno.EACCES, "Access is denied")
+        unlink(path, **options)
+
+    written(tmp_path, OLD)
+    monkeypatch.setattr(os, "unlink", read_only)
+    written(tmp_path, NEW)
+    for _ in range(2):
+        with OutputFolder(tmp_path, "log"):
+            assert results_in(tmp_path) == NEW
+
+
+def test_a_folder_in_a_results_place_is_refused_in_time(tmp_path):
+    written(tmp_path, OLD)
+    (tmp_path / "a").unlink()
+    touch(tmp_path, "a/theirs")
+    with pytest.raises(UsageError, match="a was not made"):
+        written(tmp_path, NEW)
+    assert results_in(tmp_path) == {"a/theirs": "theirs", "b": "old"}
+
+
 def test_edited_results_are_kept_and_named(tmp_path, caplog):
     for edits in (1, 2):
         written(tmp_path, OLD)

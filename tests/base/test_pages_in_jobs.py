@@ -5,6 +5,7 @@ from reportlab.pdfgen.canvas import Canvas
 from sections.rocks import Filters, write_rocks
 
 from lithoscope import classify_sections, log_core, segment_joints
+from lithoscope.images import find_images
 from lithoscope.review.pictures import scaled_jpeg, still_holds
 from lithoscope.thinsection import backbone
 from lithoscope.training.sections.train import train_sections
@@ -27,12 +28,16 @@ def trays(rendered_trays):
 def test_log_and_review(trays, tmp_path):
     (depths := tmp_path / "depths.csv").write_text("photo,hole,from,to\na.pdf#1,BH1,0,3\na.pdf#2,BH1,3,6\n")
     options = {"row_length": "1m", "model": "fast"}
-    log = log_core(bound(trays, tmp_path / "a.pdf"), tmp_path / "out", depths=depths, **options)
+    log = log_core(
+        bound(trays, tmp_path / "a.pdf"), tmp_path / "out", depths=depths, export=["pdf"], **options
+    )
     loose = log_core(trays, **options)
     assert [(photo.name, photo.tray) for photo in log.photos] == [
         (f"a.pdf#{page}", photo.tray) for page, photo in enumerate(loose.photos, 1)
     ]
     assert [(interval.from_m, interval.to_m) for interval in log.intervals] == [(0, 3), (3, 6)]
+    (tmp_path / "out/log.pdf").rename(tmp_path / "our log.pdf")
+    assert [file.name for file in find_images(tmp_path)] == ["a.pdf#1", "a.pdf#2"]
     assert still_holds(log.photos[1].path, log.photos[1].digest)
     assert scaled_jpeg(log.photos[1].path, 500) == scaled_jpeg(trays[1], 500)
 

@@ -11,7 +11,7 @@ from lithoscope.errors import UsageError
 from lithoscope.files.disk import PathLike, as_bytes, file_sha256, locked, writing
 from lithoscope.files.ledger import LEDGER, STATE_FOLDER, Ledger, kept_folder_name, ledger_text, read_ledger
 from lithoscope.files.owner import OWNER, Job, check_owner, record_owner
-from lithoscope.files.swap import Swap, finish_all, swapping, unfinished
+from lithoscope.files.swap import Swap, swapping, swaps_in
 
 LOCK = f"{STATE_FOLDER}/lock"
 LONGEST_SWAP_S = 5
@@ -43,7 +43,8 @@ class OutputFolder:
                 self.state.mkdir(parents=True, exist_ok=True)
                 held.enter_context(locked(self.path / LOCK, self._wait_s))
                 check_owner(self.path, self.job)  # one may have come while this job waited
-                finish_all(self.path)
+                for swap in swaps_in(self.path):
+                    swap.finish()
                 record_owner(self.path, self.job)
                 self._ledger = read_ledger(self.path)
             except TimeoutError:
@@ -69,7 +70,8 @@ class OutputFolder:
     def check_free(self, *names: str) -> None:
         """Refuse, before any long work, names that someone else's files hold."""
         for name in names:
-            if not _is_state(name) and self._as_listed(name) is None and os.path.lexists(self.path / name):
+            ours = _is_state(name) or self._as_listed(name) is not None
+            if os.path.lexists(self.path / name) and (not ours or (self.path / name).is_dir()):
                 raise UsageError(
                     f"{self.path / name} was not made by Lithoscope. Move it, or choose another folder."
                 )
@@ -154,9 +156,10 @@ class OutputFolder:
 
 def settle(out: PathLike) -> None:
     """Call before reading OUT without holding it: if a job was killed as it wrote, make its results whole."""
-    if unfinished(out := Path(out)):
-        with suppress(OSError), locked(out / LOCK, LONGEST_SWAP_S):
-            finish_all(out)
+    if any(swap.unfinished for swap in swaps_in(Path(out))):
+        with suppress(OSError), locked(Path(out, LOCK), LONGEST_SWAP_S):
+            for swap in swaps_in(Path(out)):
+                swap.finish()
 
 
 def _is_state(name: str) -> bool:

@@ -40,9 +40,16 @@ class Swap:
         with writing(self.out):
             (self.work / "new").replace(self.work / "ready")
 
+    @property
+    def _chosen(self) -> Path:
+        return self.work / ("ready" if (self.work / "ready").exists() else "old")
+
+    @property
+    def unfinished(self) -> bool:
+        return bool(_names_in(self._chosen))
+
     def finish(self) -> None:
-        chosen = self.work / ("ready" if (self.work / "ready").exists() else "old")
-        for name in _names_in(chosen):
+        for name in _names_in(chosen := self._chosen):
             with writing(self.out / name):
                 _move(chosen / name, self.out / name)
         shutil.rmtree(self.work / "old", ignore_errors=True)
@@ -59,20 +66,9 @@ def swapping(out: Path) -> Iterator[Swap]:
         swap.finish()
 
 
-def unfinished(out: Path) -> list[Swap]:
-    """The swaps that have begun to move files."""
-    return [
-        Swap(out, work)
-        for work in (out / DRAFTS).glob("*")
-        if _names_in(work / "old") or _names_in(work / "ready")
-    ]
-
-
-def finish_all(out: Path) -> None:
-    """Clear up after a killed job."""
-    for work in list((out / DRAFTS).glob("*")):
-        Swap(out, work).finish()
-    shutil.rmtree(out / DRAFTS, ignore_errors=True)
+def swaps_in(out: Path) -> list[Swap]:
+    """Those of a running job, and those that a killed one left."""
+    return [Swap(out, work) for work in (out / DRAFTS).glob("*/")]
 
 
 def _names_in(folder: Path) -> list[str]:

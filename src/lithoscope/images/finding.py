@@ -10,6 +10,8 @@ from lithoscope.images.pdf import pdf_marks
 from lithoscope.images.reading import input_errors, opened
 from lithoscope.images.tiff import tiff_marks
 
+ONE_PHOTO = (SUFFIXES | UNREAD) - {".tif", ".tiff"}
+
 
 def find_images(inputs: Inputs) -> list[InputFile]:
     """Each photo in a PDF, and each page of a TIFF, is an input of its own."""
@@ -50,6 +52,6 @@ def _marks(path: Path) -> list[str]:
     with suppress(InputError), input_errors():
         if is_pdf(path):
             return pdf_marks(path)
-        if path.suffix.lower() not in UNREAD and path.is_file() and is_tiff(path):
+        if path.suffix.lower() not in ONE_PHOTO and path.is_file() and is_tiff(path):
             return tiff_marks(path)
     return [""]
