@@ -320,3 +320,11 @@ def test_lists_of_images_give_the_parts(tmp_path):
     write(tmp_path, {"ImageSets/Segmentation/train.txt": "a\nb\n", "test.txt": "./images/c.png"})
     examples, problems = find_examples(tmp_path)
     assert ([example.part for example in examples], problems) == (["train", "train", "test"], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.json", coco([]).replace("96", "Infinity")), ("annotations.xml", "<annotations>")]
+)
+def test_a_malformed_file_of_labels_gives_its_cause(tmp_path, name, text):
+    with pytest.raises(UsageError, match="cannot be read as"):
+        find_examples(write(tmp_path, {"a.png": PIXELS, name: text}))

@@ -26,6 +26,7 @@ SUBPIXEL_BITS = 4
 FURTHEST_OUTSIDE = 0.25
 # The tools' own names for what is not labelled.
 BACKGROUND = {"background", "_background_", "__background__", "__ignore__"}
+MALFORMED = (ValueError, TypeError, AttributeError, IndexError, OverflowError, OSError)
 
 Size = tuple[int, int]
 
@@ -134,16 +135,7 @@ def reading(kind: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise InputError(f"The label is not in {kind} format: it has no {error}.") from error
-    except (
-        ValueError,
-        TypeError,
-        AttributeError,
-        IndexError,
-        OSError,
-        ParseError,
-        YAMLError,
-        cv2.error,
-    ) as error:
+    except (*MALFORMED, ParseError, YAMLError, cv2.error) as error:
         raise InputError(f"The label cannot be read as {kind}: {error}.") from error
 
 
