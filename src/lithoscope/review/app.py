@@ -17,8 +17,9 @@ from lithoscope.reports.core.report import PAGES, REPORT
 from lithoscope.reports.page import stylesheet
 from lithoscope.review.guard import OwnPageOnly
 from lithoscope.review.results import ResultWriter
-from lithoscope.review.routes import as_json, own_file, slide_routes, tray_routes
+from lithoscope.review.routes import as_json, own_file, tray_routes
 from lithoscope.review.saving import Conflict, NotInJob
+from lithoscope.review.slide_routes import slide_routes
 from lithoscope.review.slides import SlideReview, is_classification
 from lithoscope.review.trays import TrayReview
 

@@ -12,7 +12,6 @@ from lithoscope.drillcore.corrections.row_edits import drawn_row
 from lithoscope.review.actions import TrayAction
 from lithoscope.review.pictures import LONGEST_SIDE_PX, scaled_jpeg, still_holds, strip_jpeg
 from lithoscope.review.saving import Edit, NotInJob
-from lithoscope.review.slides import LABELS_TABLE, SetLabel, SlideReview
 from lithoscope.review.trays import TrayReview
 
 SIDES_PX = {"thumbnail": 360, "preview": 1400, "full": LONGEST_SIDE_PX}
@@ -30,7 +29,7 @@ def as_json(content: object) -> Response:
     return Response(msgspec.json.encode(content), media_type="application/json")
 
 
-def _as_jpeg(content: bytes, lasting: bool = True) -> Response:
+def as_jpeg(content: bytes, lasting: bool = True) -> Response:
     headers = {"Cache-Control": "private, max-age=3600"} if lasting else None
     return Response(content, media_type="image/jpeg", headers=headers)
 
@@ -68,7 +67,7 @@ def tray_routes(review: TrayReview) -> APIRouter:
         photo = review.as_read(digest)
         row = drawn_row(photo.tray, (x0, y0), (x1, y1), diameter_px)
         found = still_holds(photo.path, digest)
-        return _as_jpeg(
+        return as_jpeg(
             strip_jpeg(photo.path if found else photo.preview, photo.tray.size_px, row, full), found
         )
 
@@ -76,53 +75,9 @@ def tray_routes(review: TrayReview) -> APIRouter:
     def picture(digest: str, size: Size) -> Response:
         photo = review.as_read(digest)
         if size == "thumbnail":
-            return _as_jpeg(scaled_jpeg(photo.preview, SIDES_PX[size]))
+            return as_jpeg(scaled_jpeg(photo.preview, SIDES_PX[size]))
         if size == "full" and still_holds(photo.path, digest):
-            return _as_jpeg(scaled_jpeg(photo.path, SIDES_PX[size]))
+            return as_jpeg(scaled_jpeg(photo.path, SIDES_PX[size]))
         return own_file(review.out, photo.preview)
-
-    return router
-
-
-def slide_routes(review: SlideReview) -> APIRouter:
-    router = APIRouter()
-    turn = Lock()
-
-    @router.get("/api/slides")
-    def slides() -> Response:
-        with turn:
-            return as_json(review.overview())
-
-    @router.get("/api/slides/{slide_id}")
-    def slide(slide_id: str) -> Response:
-        with turn:
-            return as_json(review.view(slide_id))
-
-    @router.post("/api/slides/{slide_id}")
-    def edit(slide_id: str, body: Body) -> Response:
-        with turn:
-            return as_json(review.edit(slide_id, msgspec.json.decode(body, type=Edit[SetLabel])))
-
-    @router.get(f"/{LABELS_TABLE}")
-    def labels() -> Response:
-        with turn:
-            return Response(review.labels_table(), media_type="text/csv")
-
-    @router.get("/examples/{number}")
-    def example(number: int) -> Response:
-        return _as_jpeg(review.example(number), lasting=False)
-
-    @router.get("/explanations/{digest}/{kind}")
-    def explanation(digest: str, kind: Literal["shap", "routes"]) -> Response:
-        if (name := getattr(review.image(digest).explanation, kind, None)) is None:
-            raise NotInJob("This image has no such explanation.")
-        return own_file(review.out, review.out / name)
-
-    @router.get("/images/{digest}/{size}")
-    def picture(digest: str, size: Size) -> Response:
-        path = Path(review.image(digest).path)
-        if not still_holds(path, digest):
-            raise NotInJob(f"{path} has moved or changed.")
-        return _as_jpeg(scaled_jpeg(path, SIDES_PX[size]))
 
     return router
