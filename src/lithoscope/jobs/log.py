@@ -155,7 +155,8 @@ def log_core(
         job = replace(
             job,
             files=tuple(
-                replace(f, place=p.place, ruled_m=p.ruled_m) for f, p in zip(job.files, read, strict=True)
+                replace(file, place=photo.place, picture=photo.picture, ruled_m=photo.ruled_m)
+                for file, photo in zip(job.files, read, strict=True)
             ),
             options=options,
             drilling=drilling,
