@@ -1,7 +1,8 @@
 """How soon the review page opens, and shows an edit, on one hole of 400 trays.
 
 Ten real photos are logged with the `fast` model, and their readings are repeated down the hole.
-Times are the browser's own, up to the frame that shows the result. Needs `chromium` and playwright.
+Times are the browser's own, up to the frame that shows the result; those called CPU count only work done,
+and so hold on a busy machine. Needs `chromium` and playwright.
 """
 
 import argparse
@@ -14,14 +15,20 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
 from lithoscope.drillcore.records.place import Place
+from lithoscope.drillcore.records.tray import KINDS
 from lithoscope.files import sha256_of
 from lithoscope.jobs.log import log_core
 from lithoscope.jobs.log_store import JobFile, jobs_in, preview_of, read_job, read_reading, readings_in
+from lithoscope.review.actions import SetKind
+from lithoscope.review.routes import as_json
+from lithoscope.review.saving import Edit
+from lithoscope.review.trays import TrayReview
 
 TRAY_M = 3
 COMMAND = [sys.executable, "-c", "from lithoscope.cli.main import main; main()"]
@@ -75,6 +82,34 @@ def edit_times(page: Page, count: int, pause_ms: int) -> list[float]:
     return times
 
 
+def page_cpu_times(page: Page, count: int) -> list[float]:
+    """The page's own work for each edit: its scripts, layout and painting."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def worked_ms() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+    marks = [worked_ms()]
+    for _ in range(count // 2):
+        edit_times(page, 2, 0)
+        marks.append(worked_ms())
+    return [(after - before) / 2 for before, after in pairwise(marks)]
+
+
+def server_cpu_times(out: Path, count: int) -> list[float]:
+    """The server's work for each edit, from the request to the reply's JSON."""
+    review, times = TrayReview(out), []
+    view = review.view(review.hole(None)["trays"][20]["id"])
+    for turn in range(count):
+        started = time.process_time()
+        view = review.edit(view["id"], Edit(view["stamp"], "me", SetKind(0, 0.4, 0.6, KINDS[turn % 2])))
+        as_json(view)
+        times.append(1000 * (time.process_time() - started))
+    return times
+
+
 def measure(page: Page, address: str) -> dict[str, list[float]]:
     page.add_init_script(WATCH)
     page.goto(address)
@@ -91,6 +126,7 @@ def measure(page: Page, address: str) -> dict[str, list[float]]:
         "A tray opens, with its pictures": trays,
     }
     times["An edit shows"] = edit_times(page, 30, 100)
+    times["An edit's CPU time in the page"] = page_cpu_times(page, 20)
     page.wait_for_timeout(2500)
     times["An edit shows while the tables are being rewritten"] = edit_times(page, 20, 100)
     return times
@@ -119,6 +155,7 @@ def main() -> None:
                 times["The tables and report follow the last edit"] = [1000 * (time.perf_counter() - started)]
             finally:
                 server.terminate()
+        times["An edit's CPU time in the server"] = server_cpu_times(out, 30)
     print(f"| One hole of {trays} trays | Times | Median, ms | Slowest, ms |\n|---|---|---|---|")
     for name, values in times.items():
         print(f"| {name} | {len(values)} | {statistics.median(values):.0f} | {max(values):.0f} |")
