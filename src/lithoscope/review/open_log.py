@@ -3,7 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
-from lithoscope.drillcore.corrections.stored import FOLDER, read_correction
+from lithoscope.drillcore.corrections.stored import FOLDER, corrections_in, read_correction
+from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.jobs.log_corrections import record_accepted_figures
 from lithoscope.jobs.log_store import JOB, photos_of, read_job
@@ -31,6 +32,13 @@ class OpenLog:
             self.now = self.now.corrected(kept | {correction.digest: correction for correction in fresh})
             self._files = files
         return self.now
+
+    def save(self, correction: Correction) -> None:
+        """It is read back, so that it is just as a later server will find it."""
+        store, digest = corrections_in(self.out), correction.digest
+        store.put(digest, correction)
+        self._files[store.path(digest).name] = file_stamp(store.path(digest))
+        self.now = self.now.corrected({**self.now.corrections, digest: store.get(digest) or correction})
 
     def as_read(self, tray_id: str) -> Photo:
         if tray_id not in self._by_id:

@@ -1,5 +1,6 @@
 """Serving the review page on this machine, until it is interrupted."""
 
+import gc
 import getpass
 import socket
 import webbrowser
@@ -28,6 +29,7 @@ def serve(
     with _listener(port) as listener:
         port = listener.getsockname()[1]
         app = review_app(out.resolve(), port, who or _login_name(), say)
+        gc.freeze()  # or a long log is searched for garbage now and then, in the middle of an edit
         address = f"http://{LOOPBACK}:{port}/"
         say(f"Reviewing {out} at {address}\nEdits are saved as you make them. Press Ctrl+C to stop.")
         if browser:

@@ -1,7 +1,6 @@
 """A tray as its page shows it. Rows count from 0, and `at` is a position along a row."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import Any
 
 from lithoscope.drillcore.depth.signs import NEAR_EDGE_M
@@ -78,9 +77,8 @@ def _untied_run_ends(now: Standing, log: CoreLog, photo: Photo) -> list[float]:
 
 def _previous(now: Standing, name: str) -> View | None:
     """The hole and the base of the last photo before this one that has depths."""
-    before = takewhile(lambda photo: photo.name != name, now.photos.values())
-    placed = [photo for photo in before if photo.has_depths and not photo.same_as]
-    return {"hole": placed[-1].hole, "to_m": placed[-1].to_m} if placed else None
+    before = reversed(list(now.photos.values())[: list(now.photos).index(name)])
+    return next(({"hole": p.hole, "to_m": p.to_m} for p in before if p.has_depths and not p.same_as), None)
 
 
 def _board(photo: Photo) -> list[Point]:

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lithoscope.drillcore.corrections.stored import corrections_in
 from lithoscope.drillcore.indices.acceptance import figures_of
 from lithoscope.drillcore.reading.reader import read_row
 from lithoscope.drillcore.records.correction import Change, Correction
@@ -43,15 +42,7 @@ class TrayReview:
         return hole_view(self._log.refresh().whole, name, self._log.ids)
 
     def view(self, tray_id: str) -> dict[str, Any]:
-        now = self._log.refresh()
-        photo = self._photo(tray_id, now)
-        trail = self._trail(photo, now)
-        return tray_view(now, photo.name) | {
-            "id": tray_id,
-            "stamp": _stamp(photo, now),
-            "can_undo": bool(trail.past),
-            "can_redo": bool(trail.future),
-        }
+        return self._view(tray_id, self._log.refresh())
 
     def edit(self, tray_id: str, edit: Edit[TrayAction]) -> dict[str, Any]:
         """Save an edit, or raise and change nothing. The view's `warnings` say what else it did."""
@@ -62,8 +53,18 @@ class TrayReview:
             corrector = Corrector(before, photo.name, edit.reviewer, partial(self._read, photo))
             if edit.action != Accept(True) or not corrector.photo.reviewed_by:
                 self._save(corrector, self._trail(photo, before), edit)
-        view = self.view(tray_id)
+        view = self._view(tray_id, self._log.now)
         return view | {"warnings": [*corrector.warnings, *harm_of(before, self._log.now, photo.name)]}
+
+    def _view(self, tray_id: str, now: Standing) -> dict[str, Any]:
+        photo = self._photo(tray_id, now)
+        trail = self._trail(photo, now)
+        return tray_view(now, photo.name) | {
+            "id": tray_id,
+            "stamp": _stamp(photo, now),
+            "can_undo": bool(trail.past),
+            "can_redo": bool(trail.future),
+        }
 
     def _save(self, corrector: Corrector, old: Trail, edit: Edit[TrayAction]) -> None:
         trail, step = _step(corrector, old, edit)
@@ -71,7 +72,7 @@ class TrayReview:
         for new in step.after:
             last = corrector.now.corrections.get(new.digest, new)
             changes = (*last.changes[: -1 if old.is_continued_by(edit.gesture) else None], change)
-            corrections_in(self.out).put(new.digest, replace(new, revision=len(changes), changes=changes))
+            self._log.save(replace(new, revision=len(changes), changes=changes))
         self._trails[corrector.photo.digest] = trail
 
     def _photo(self, tray_id: str, now: Standing) -> Photo:

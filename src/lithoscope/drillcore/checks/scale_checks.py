@@ -36,6 +36,8 @@ def scale_fault(photo: Photo, options: LogOptions) -> str | None:
 def crop_faults(hole: Sequence[Photo], options: LogOptions) -> Faults:
     """Part of a tray would be stretched to --row-length or, with --diameter, would seem to have lost core."""
     cropped = [photo for photo in hole if is_cropped(photo.tray)]
+    if not cropped:
+        return
     uncut = [photo for photo in hole if not is_cropped(photo.tray)]
     cause = "The photo's edge cuts every row, and part of the tray seems to lie beyond it."
     if options.row_length_m:

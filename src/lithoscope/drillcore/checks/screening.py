@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from lithoscope.drillcore.checks.overlaps import depths_text, listed, order_faults, overlap_faults
@@ -54,9 +54,9 @@ def _screen(photos: Sequence[Photo], options: LogOptions) -> Screening:
     for hole in holes_of(photos):
         found.add_to_faultless(crop_faults(hole, options))
         found.add_to_faultless(size_faults(hole, options))
-    for copies in grouped(photos, lambda photo: photo.picture):
+    for copies in _alike(photos, lambda photo: photo.picture):
         _settle_copies(copies, found)
-    for box in grouped((photo for photo in photos if photo not in found.same_as), _box_key):
+    for box in _alike((photo for photo in photos if photo not in found.same_as), _box_key):
         # Two box numbers under one set of depths are two boxes.
         numbers = {photo.place.box for photo in box} - {None}
         for twins in grouped(box, lambda photo: photo.place.box) if len(numbers) > 1 else [box]:
@@ -67,6 +67,10 @@ def _screen(photos: Sequence[Photo], options: LogOptions) -> Screening:
         found.add(overlap_faults(hole, suspect=found.faults.keys()))
         found.add_to_faultless(fill_faults(hole, options))
     return found
+
+
+def _alike(photos: Iterable[Photo], key: Callable[[Photo], Hashable]) -> list[list[Photo]]:
+    return [group for group in grouped(photos, key) if len(group) > 1]
 
 
 def _own_fault(photo: Photo, options: LogOptions) -> str | None:
@@ -96,7 +100,7 @@ def _loss_is_placed(photo: Photo) -> bool:
 def _settle_copies(copies: list[Photo], found: Screening) -> None:
     """One picture under one set of depths is one box. Under two, nothing tells which is right."""
     claims = grouped((photo for photo in copies if photo.has_depths), _box_key)
-    if len(copies) == 1 or not claims:
+    if not claims:
         return
     firsts = [min(claim, key=lambda photo: photo.correction is None) for claim in claims]
     for first, claim in zip(firsts, claims, strict=True):
@@ -109,7 +113,7 @@ def _settle_copies(copies: list[Photo], found: Screening) -> None:
 
 def _box_key(photo: Photo) -> Hashable:
     if photo.has_depths:
-        return hole_key(photo.place.hole), round(photo.top_m, 2), round(photo.base_m, 2)
+        return hole_key(photo.place.hole), round(100 * photo.top_m), round(100 * photo.base_m)
     return re.sub(r"(?i)dry|wet", "", str(photo.path))
 
 
