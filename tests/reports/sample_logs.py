@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from lithoscope.drillcore.records.drilling import Drilling
+from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import Contact, CoreLog, Interval, Piece, Zone
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
+from lithoscope.drillcore.records.site import Collar, Project
 from lithoscope.drillcore.records.tray import Break, Row, Span, Tray
 from lithoscope.images import encode
 
@@ -54,3 +57,15 @@ def sample_log(folder, boxes=(("BH-1", 0.0), ("BH-1", 1.0)), reviewed=()):
         intervals.append(interval)
     records = map(tuple, (photos, intervals, pieces, fractures, zones))
     return CoreLog(*records, (), "fast, a test", ("Sound pieces are ≥ 100 mm long.",))
+
+
+def with_site(log, *strata, hole="BH-1", **collar):
+    """A project, and for one hole its collar and strata."""
+    drilling = Drilling(collars={hole_key(hole): Collar(**collar)}, strata={hole_key(hole): strata})
+    names = {"client": "Northern Water", "contractor": "Harrow Ground", "checked_by": "M. Lindqvist"}
+    return replace(log, drilling=drilling, project=Project("J24", "Kettle Ridge", status="Final", **names))
+
+
+def with_first(log, table, **changes):
+    first, *others = getattr(log, table)
+    return replace(log, **{table: (replace(first, **changes), *others)})

@@ -1,14 +1,19 @@
 import csv
 import re
+import shutil
 from dataclasses import replace
 from html.parser import HTMLParser
 
+import pypdfium2
 import pytest
 from reports.sample_logs import sample_log
 
+from lithoscope.drillcore.evaluation.comparison import Pair
+from lithoscope.drillcore.records.log import Interval
 from lithoscope.errors import LithoscopeError, Problem, UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.reports.core import report as core_report
+from lithoscope.reports.core.comparison import comparison_files
 from lithoscope.reports.core.files import file_names, is_result, log_files
 
 EVERY_EXPORT = ("ags", "las", "pdf")
@@ -152,3 +157,27 @@ def test_a_log_that_cannot_be_written_leaves_the_last_one_whole(tmp_path):
 def test_an_unknown_export_is_wrong_usage():
     with pytest.raises(UsageError, match="Cannot export dxf"):
         file_names(["ags", "dxf"])
+
+
+def test_a_comparison_in_feet_speaks_feet():
+    hand = Interval("BH3", 36.576, 39.624, (), rqd=50, fractures_per_m=2 / 0.3048)
+    pairs = [Pair(hand, replace(hand, fractures_per_m=3 / 0.3048))]
+    (_, text), (_, page) = comparison_files(pairs, "hand.csv", "fast", "ft")
+    (line,) = csv.DictReader(text.splitlines())
+    assert [line[name] for name in ("from_m", "from_ft", "fractures_per_ft_photo")] == ["36.576", "120", "3"]
+    assert "120.00" in page and "per foot" in page and not re.search(r"36\.58|[,\d] m\b|metre", page)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_printed_report_has_its_intervals_and_the_hole_on_each_page(tmp_path):
+    playwright = pytest.importorskip("playwright.sync_api")
+    log = sample_log(tmp_path, [(hole, float(top)) for hole in ('A"1', "B2") for top in range(3)])
+    out = written(replace(log, problems=(Problem("a.jpg", "Try --hole."),)), tmp_path)
+    with playwright.sync_playwright() as browsers:
+        page = browsers.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto((out.path / "report.html").as_uri())
+        pages = list(pypdfium2.PdfDocument(page.pdf(prefer_css_page_size=True)))
+    texts = [page.get_textpage().get_text_range() for page in pages]
+    assert pages[0].get_size() == pytest.approx((595, 842), abs=1)
+    assert all('A"1' in text or "B2" in text for text in texts)
+    assert "".join(texts).count("74.7") == 6 and "--hole" not in "".join(texts)

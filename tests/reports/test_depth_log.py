@@ -3,13 +3,17 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reports.sample_logs import ROW, TRAY, sample_log
+from reports.sample_logs import ROW, TRAY, sample_log, with_first, with_site
 
-from lithoscope.drillcore.records.log import Interval
+from lithoscope.drillcore.records.drilling import Station
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.log import Interval, LoggedMarker
+from lithoscope.drillcore.records.site import Leg
 from lithoscope.reports.core.depth_log import BAR_PAINTS, SheetDrawing
 from lithoscope.reports.core.holes import holes_of
-from lithoscope.reports.core.overlay import ARROW, BANDS, overlay
+from lithoscope.reports.core.overlay import ARROW, BANDS, TIED, UNTIED, overlay
 from lithoscope.reports.core.sheets import PT_PER_M, sheets_of, trimmed
+from lithoscope.reports.core.stereonet import MIDDLE, POLE, RADIUS, stereonet
 from lithoscope.reports.core.tracks import HEAD_PT
 from lithoscope.reports.core.units import Unit
 
@@ -71,3 +75,29 @@ def test_counted_pieces_are_marked_with_their_lengths(tmp_path):
     drawing = overlay(log.photos[0], log.pieces, log.fractures, [], Unit("m"))
     assert [(band[0][0], band[1][0]) for band in drawing.shapes[BANDS["sound"]]] == [(0, 500), (550, 800)]
     assert [words for texts in drawing.texts.values() for *_, words in texts] == ["1", "500", "250"]
+
+
+def test_markers_are_drawn_with_their_depths(tmp_path):
+    photo = sample_log(tmp_path).photos[0]
+    tied = LoggedMarker("A", photo.name, 1, "run", (500, 100), depth_m=3.048, used=True)
+    drawing = overlay(
+        photo, [], [], [tied, replace(tied, kind="sample", depth_m=None, used=False)], Unit("ft")
+    )
+    assert [pin[0] for pin in drawing.shapes[TIED] + drawing.shapes[UNTIED]] == [(500, 100)] * 2
+    assert {"10.00 ft", "Sample"} <= {words for texts in drawing.texts.values() for *_, words in texts}
+
+
+def test_levels_follow_the_survey_before_the_collar(tmp_path):
+    log = with_site(sample_log(tmp_path), level_m=100, course=(Leg(0, 30, 0),))
+    survey = {hole_key("BH-1"): (Station(0, 0, 90), Station(20, 0, -30))}
+    assert holes_of(log)[0].level(30) == "85.00"
+    assert holes_of(replace(log, drilling=replace(log.drilling, survey=survey)))[0].level(30) == "100.00"
+
+
+def test_a_pole_lies_opposite_the_dip_on_an_equal_area_net(tmp_path):
+    log = sample_log(tmp_path)
+    assert stereonet(holes_of(log)[0]) is None
+    (pole,) = stereonet(holes_of(with_first(log, "fractures", dip_deg=60, dip_direction_deg=90))[0]).shapes[
+        POLE
+    ]
+    assert (pole[1][0], pole[0][1]) == pytest.approx((MIDDLE - RADIUS * 0.5**0.5, MIDDLE))

@@ -1,13 +1,17 @@
 from dataclasses import replace
+from pathlib import Path
 
 import lasio
 import numpy as np
 import pytest
 from python_ags4 import AGS4
-from reports.sample_logs import sample_log
+from reports.sample_logs import sample_log, with_first, with_site
 
-from lithoscope.files import OutputFolder
+from lithoscope.drillcore.records.site import Coded, Leg, Stratum
+from lithoscope.files import OutputFolder, sha256_of
+from lithoscope.images import encode, read_image, resized
 from lithoscope.reports.core.files import is_result, log_files
+from lithoscope.reports.exports.ags.dictionary import GROUPS
 
 HOLES = ["Скв-1", "Skv-1", "skv-1", "钻孔 2", "Λ/3", '=a","b', "../x: y~", "𓀀"]
 
@@ -82,3 +86,67 @@ def test_every_hole_has_its_own_las_file(tmp_path):
     )
     assert len({path.name.lower() for path in paths}) == len(HOLES)
     assert len({lasio.read(path).well.WELL.value for path in paths}) == len(HOLES)
+
+
+def test_ags_needs_no_editing(tmp_path):
+    stratum = Stratum(0, 2, 'Stiff "blue"\nCLAY', "Till", True, (Coded("201", "CLAY"),))
+    method = (Coded("CP", "Cable percussion (shell and auger)"), Coded("RC", "Rotary cored"))
+    collar = {"easting_m": 1, "level_m": -2.5, "method": method, "started": "2026-03-02"}
+    log = with_site(sample_log(tmp_path, reviewed=[0, 1]), stratum, course=(Leg(0, 60, None),), **collar)
+    log = with_first(log, "fractures", type="fault", roughness="smooth", infill="глина", remark="Open")
+    log = with_first(replace(log, calibration="Fitted to hand.csv."), "intervals", tcr_low=60, tcr_high=100)
+    first = {name: cell for rows in checked_ags(log, tmp_path).values() for name, cell in rows[0].items()}
+    assert (
+        first.items()
+        >= {
+            **{"PROJ_ID": "J24", "PROJ_CLNT": "Northern Water", "TRAN_PROD": "Harrow Ground"},
+            **{
+                "TRAN_RECV": "Northern Water",
+                "TRAN_STAT": "Final",
+                "LOCA_TYPE": "CP+RC",
+                "LOCA_NATE": "1.00",
+            },
+            **{"LOCA_NATN": "", "LOCA_GL": "-2.50", "HORN_INCL": "60", "GEOL_DESC": 'Stiff "blue" CLAY'},
+            **{"GEOL_LEG": "201", "DISC_TYPE": "Fault", "DISC_RGH": "smooth", "DISC_INFM": "glina"},
+            **{"DISC_REM": "Open", "CORE_REM": "Core box; TCR is an estimate, range 60-100 %; reviewed"},
+        }.items()
+    )
+    assert "Fitted to hand.csv." in first["TRAN_REM"] and "Checked by M. Lindqvist." in first["TRAN_REM"]
+    assert checked_ags(with_site(sample_log(tmp_path)), tmp_path)["TRAN"][0]["TRAN_STAT"] == "Draft"
+
+
+def test_ags_headings_have_the_dictionary_s_types_and_units():
+    tables, _ = AGS4.AGS4_to_dataframe(Path(AGS4.__file__).with_name("Standard_dictionary_v4_1_1.ags"))
+    standard = {
+        (row.DICT_GRP, row.DICT_HDNG): (row.DICT_DTYP, row.DICT_UNIT) for row in tables["DICT"].itertuples()
+    }
+    for group, headings in GROUPS.items():
+        for name, kind, unit, declared in headings:
+            assert standard.get((group, name)) == (None if declared else (kind, unit)), name
+
+
+@pytest.mark.parametrize("backwards", [False, True])
+def test_a_strip_is_its_row_s_rock_from_the_top_down(tmp_path, backwards):
+    log = sample_log(tmp_path, [("Скв/1", 10.0), ("", None)])
+    pixels = resized(read_image(log.photos[0].preview), 5)
+    log.photos[0].path.parent.mkdir()
+    log.photos[0].path.write_bytes(encode(pixels))
+    log = with_first(log, "photos", digest=sha256_of(log.photos[0].path))
+    if backwards:
+        turned = (
+            replace(p, top_px=(1000 - p.top_px[0], 100), base_px=(1000 - p.base_px[0], 100))
+            for p in log.pieces
+        )
+        log = replace(log, pieces=tuple(turned))
+    (path,) = (exported(log, tmp_path, "strips") / "strips").iterdir()
+    strip = read_image(path)
+    assert (path.name, strip.shape) == ("Skv_1_10.00-10.90m.jpg", (60, 900, 3))
+    assert [strip[30, x].argmax() for x in (480, 520)] == ([2, 0] if backwards else [0, 2])
+    assert not list(exported(log, tmp_path, "ags").glob("strips*/*"))
+
+
+def test_strips_of_a_photo_that_has_moved_are_small_and_say_so(tmp_path, caplog):
+    out = exported(replace(sample_log(tmp_path, [("BH3", 36.576)]), unit="ft"), tmp_path, "strips")
+    assert read_image(out / "strips/BH3_120.00-122.95ft.jpg").shape[0] == 12
+    assert "BH3,36.576,37.476,strips/BH3_120.00-122.95ft.jpg" in (out / "strips.csv").read_text()
+    assert "small copy" in caplog.text

@@ -14,6 +14,7 @@ from lithoscope.reports.lettering import cut_short, wrapped
 from lithoscope.reports.page import number
 
 LINE_PT = 7
+LEAST_LOSS_M = 0.05
 BAR_PAINTS = {index: Paint(colour, layer=layer) for layer, (index, (colour, _)) in enumerate(BARS.items())}
 MATERIAL_PAINTS = {name: Paint(colour) for name, (colour, _) in MATERIALS.items()}
 RANGE, KNOWN = Paint(stroke=INK, width=0.6, layer=3), Paint("#ffffff", INK, 0.8, layer=4)
@@ -96,7 +97,7 @@ class SheetDrawing(RuledSheet):
             yield "Mainly non-intact." if interval.scr else "Non-intact."
         elif interval.spacing_class:
             yield f"Spacing {interval.spacing_class}."
-        if round(interval.tcr) < 100:
+        if (interval.loss_m or 0) >= LEAST_LOSS_M:
             yield f"Loss {'about ' * bool(tcr_range(interval))}{self.unit.named(interval.loss_m)}."
 
     def _boxes(self) -> None:

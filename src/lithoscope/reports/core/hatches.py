@@ -55,8 +55,9 @@ def family_of(stratum: Stratum) -> str | None:
 def hatch(drawing: Drawing, stratum: Stratum, left: float, top: float, right: float, base: float) -> None:
     drawing.box(SOIL if stratum.soil else ROCK, left, top, right, base)
     motif, step = MOTIFS.get(family_of(stratum) or "", ()), (right - left) / MOTIFS_ACROSS
+    tiles = any(2 * dx > step - 1 for line in motif for dx, _ in line)
     for row in range(int((base - top) / ROW_PT)):
         y, shift = top + (row + 0.5) * ROW_PT, 0.5 * (row % 2)
         for x in (left + (cell + 0.5 - shift) * step for cell in range(MOTIFS_ACROSS + row % 2)):
-            for line in motif:
+            for line in motif if tiles or left + 1 < x < right - 1 else ():
                 drawing.add(STROKE, *((min(max(x + dx, left), right), y + dy) for dx, dy in line))

@@ -95,6 +95,8 @@ def limits_of(log: CoreLog, holes: Sequence[Hole]) -> Iterator[str]:
         yield f"{length} of hole is not logged from photographs, and is not counted as lost core."
     if left_out := sum(not ((photo.counted and photo.has_depths) or photo.same_as) for photo in log.photos):
         yield f"No depth log rests on {counted(left_out, 'photograph')}, for want of usable depths or core."
+    if any(interval.soil for interval in intervals):
+        yield "Core in soil is measured as rock is, but is given no class or rating."
     if any(hole.levels and not hole.course for hole in holes):
         yield "Levels take a hole to be vertical where no inclination is given."
 
@@ -135,7 +137,8 @@ def hole_facts(hole: Hole) -> dict[str, str]:
         "Azimuth": "" if azimuth_deg is None else f"{azimuth_deg:03.0f}°",
         "Final depth": length(collar.final_depth_m),
         "Core logged": unit.named(*hole.reach),
-        "Core diameter": f"{unit.small(median(diameters_mm), 1)} {unit.small_name}" if diameters_mm else "",
+        "Photographs": str(len(hole.photos)),
+        "Core diameter": f"{unit.small(median(diameters_mm))} {unit.small_name}" if diameters_mm else "",
         "Method": _meanings(collar.method),
         "Drilled": " to ".join(dict.fromkeys(filter(None, (collar.started, collar.ended)))),
     }

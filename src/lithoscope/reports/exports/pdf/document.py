@@ -17,7 +17,6 @@ from lithoscope.reports.core.drawing import MUTED, Drawing, Font
 from lithoscope.reports.core.holes import Hole
 from lithoscope.reports.core.sheets import sheets_of
 from lithoscope.reports.core.statements import is_draft, title_of
-from lithoscope.reports.core.tracks import FRAME
 from lithoscope.reports.exports.pdf.cover import INDENT_PT, TEXT_PT, cover
 from lithoscope.reports.exports.pdf.log_sheets import SHEET_PT, log_pages
 from lithoscope.reports.exports.pdf.paint import paint_drawing, paint_picture
@@ -37,27 +36,34 @@ from lithoscope.reports.exports.pdf.schedules import (
     discontinuity_pages,
     thin_interval_pages,
 )
-from lithoscope.reports.exports.pdf.title_block import WARNING, logo_of, signature_block, title_block
+from lithoscope.reports.exports.pdf.title_block import (
+    WARNING,
+    logo_of,
+    page_title,
+    signature_block,
+    title_block,
+)
 from lithoscope.reports.lettering import BOLD, REGULAR, cut_short, face, wrapped
 
 rl_config.useA85 = 0  # binary streams are smaller, and far quicker to write
 
 
 def pdf_bytes(log: CoreLog, holes: Sequence[Hole], notice: str | None = None) -> bytes:
-    finish = partial(_finish_page, log, notice or "Measured from photographs by a model.")
+    finish = partial(_finish_page, is_draft(log), notice or "Measured from photographs by a model.")
     canvas = _with_cover(log, holes, notice, PageTemplate(frames=[_text_frame()], onPageEnd=finish))
-    twins: dict[str | None, list[Photo]] = defaultdict(list)
+    foot, twins = signature_block(log), defaultdict(list)
     for photo in log.photos:
         twins[photo.same_as].append(photo)
     for hole in holes:
         _bookmark(canvas, hole.name, level=0)
+        head = [*logo_of(log), (title_block(log, hole), 0)]
         for heading, pages in _parts(hole, log.project.pdf_scale, twins):
             for count, page in enumerate(pages, 1):
                 if count == 1:
                     _bookmark(canvas, heading, level=1)
-                _paint_page(
-                    canvas, log, title_block(log, hole, heading, f"Sheet {count} of {len(pages)}"), page
-                )
+                _paint(canvas, page(), TITLE_PT)
+                own = page_title(heading, f"Sheet {count} of {len(pages)}")
+                _paint(canvas, [*head, (own, 0), (foot, TITLE_PT + BODY_PT)], 0)
                 finish(canvas)
                 canvas.showPage()
     return canvas.getpdfdata()
@@ -98,12 +104,6 @@ def _bookmark(canvas: Canvas, words: str, level: int) -> None:
     canvas.addOutlineEntry(words, key, level, closed=True)
 
 
-def _paint_page(canvas: Canvas, log: CoreLog, title: Drawing, page: Page) -> None:
-    title.outline(FRAME, 0, 0, WIDTH_PT, HEIGHT_PT)
-    _paint(canvas, page.body(), TITLE_PT)
-    _paint(canvas, [*logo_of(log), (title, 0), (signature_block(log, page.scale), TITLE_PT + BODY_PT)], 0)
-
-
 def _paint(canvas: Canvas, body: Body, down_pt: float) -> None:
     top = MARGIN_PT + HEIGHT_PT - down_pt
     for part in body:
@@ -113,13 +113,13 @@ def _paint(canvas: Canvas, body: Body, down_pt: float) -> None:
             paint_drawing(canvas, part[0], MARGIN_PT, top - part[1])
 
 
-def _finish_page(log: CoreLog, note: str, canvas: Canvas, *_: object) -> None:
+def _finish_page(draft: bool, note: str, canvas: Canvas, *_: object) -> None:
     """The footer, and across a draft the word."""
     footer, font = Drawing(WIDTH_PT, MARGIN_PT), Font(6, MUTED)
     footer.lines(font, 0, 8, cut_short(wrapped(f"{note} Lithoscope {__version__}.", WIDTH_PT - 50, 6), 2), 7)
     footer.text(font._replace(anchor="end"), WIDTH_PT, 8, f"Page {canvas.getPageNumber()}")
     paint_drawing(canvas, footer, MARGIN_PT, MARGIN_PT)
-    if is_draft(log):
+    if draft:
         canvas.saveState()
         canvas.translate(A4[0] / 2, A4[1] / 2)
         canvas.rotate(50)

@@ -18,7 +18,7 @@ KEY_PT, KEY = 46, Font(6.5, MUTED)
 
 
 def log_pages(hole: Hole, sheets: Sequence[Sheet]) -> list[Page]:
-    return [Page(partial(_body, hole, sheet), sheet.scale) for sheet in sheets]
+    return [partial(_body, hole, sheet) for sheet in sheets]
 
 
 def _body(hole: Hole, sheet: Sheet) -> Body:

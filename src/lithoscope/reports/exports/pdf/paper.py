@@ -25,11 +25,5 @@ class Picture:
 
 # What lies under the title block: drawings at their distances from the top, and pictures.
 Body = Sequence[tuple[Drawing, float] | Picture]
-
-
-@dataclass(frozen=True)
-class Page:
-    """Its body is made only when the page is drawn, so that memory does not grow with the hole."""
-
-    body: Callable[[], Body]
-    scale: int | None = None
+# A page's body is made only when it is drawn, so that memory does not grow with the hole.
+Page = Callable[[], Body]

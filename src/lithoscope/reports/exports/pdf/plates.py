@@ -13,7 +13,7 @@ from lithoscope.reports.exports.pdf.paper import BODY_PT, WIDTH_PT, Body, Page, 
 PLATE_PT, CAPTION_PT, SPACE_PT = WIDTH_PT - 24, 15, 5
 # A plate is drawn up to this much smaller than it could be, if that gets another on the page.
 LEAST_SHARE = 0.82
-PX_PER_PT, QUALITY = 150 / 72, 70
+PX_PER_PT, QUALITY = 190 / 72, 75
 
 
 def plate_pages(hole: Hole, twins: Mapping[str | None, Sequence[Photo]]) -> list[Page]:
@@ -25,7 +25,7 @@ def plate_pages(hole: Hole, twins: Mapping[str | None, Sequence[Photo]]) -> list
             if pages[-1] and _share([*(shown for shown, _ in pages[-1]), each]) < LEAST_SHARE:
                 pages.append([])
             pages[-1].append((each, _caption(hole, photo, each.place.state)))
-    return [Page(partial(_body, plates)) for plates in pages if plates]
+    return [partial(_body, plates) for plates in pages if plates]
 
 
 def _caption(hole: Hole, photo: Photo, state: str) -> str:

@@ -93,4 +93,5 @@ def _dip(joint: Contact) -> str:
 
 def _description(joint: Contact) -> str:
     infill = joint.infill and f"infill: {joint.infill}"
-    return "; ".join(filter(None, (joint.type, joint.roughness, infill, joint.remark)))
+    parts = filter(None, (", ".join(filter(None, (joint.type, joint.roughness))), infill, joint.remark))
+    return " ".join(f"{part[0].upper()}{part[1:].rstrip('.')}." for part in parts)

@@ -34,7 +34,7 @@ def table_pages(columns: Sequence[Column], note: str) -> list[Page]:
     widths = _widths(columns, WIDTH_PT / abreast)
     blocks = _blocks(columns, widths)
     pages = (blocks[first : first + abreast] for first in range(0, len(blocks), abreast))
-    return [Page(partial(_body, columns, widths, own, note)) for own in pages]
+    return [partial(_body, columns, widths, own, note) for own in pages]
 
 
 def _widths(columns: Sequence[Column], block_pt: float) -> list[float]:

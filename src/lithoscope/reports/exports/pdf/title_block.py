@@ -8,69 +8,65 @@ from lithoscope.reports.core.drawing import ACCENT, INK, MUTED, Drawing, Font
 from lithoscope.reports.core.holes import Hole
 from lithoscope.reports.core.statements import hole_facts, is_draft, project_facts, signatures, status_of
 from lithoscope.reports.core.tracks import FRAME, LINE
-from lithoscope.reports.exports.pdf.paper import SIGNATURES_PT, TITLE_PT, WIDTH_PT, Picture
+from lithoscope.reports.exports.pdf.paper import HEIGHT_PT, SIGNATURES_PT, TITLE_PT, WIDTH_PT, Picture
 from lithoscope.reports.lettering import cut_short, width_of, wrapped
 
-ROW_PT, FIRM_PT, NAME_PT = 25, 112, 128
+ROW_PT, FIRM_PT, NAME_PT, SIGNERS_PT = 25, 112, 128, 250
+NAME_LEFT, NAME_X = WIDTH_PT - NAME_PT, WIDTH_PT - NAME_PT / 2
 LABEL, WARNING = Font(5.5, MUTED), "#b3362b"
 LEAST_SIZE = 5
 
 
-def title_block(log: CoreLog, hole: Hole, heading: str, sheet: str) -> Drawing:
+def title_block(log: CoreLog, hole: Hole) -> Drawing:
     """The project above and the hole below. What was not given takes no room."""
-    block, project, facts = Drawing(WIDTH_PT, TITLE_PT), project_facts(log), list(hole_facts(hole).items())
+    block, project, middle = Drawing(WIDTH_PT, HEIGHT_PT), project_facts(log), TITLE_PT / 2
     firm = "" if log.project.logo else project.pop("Contractor", "")
-    left, right, middle = FIRM_PT * bool(firm or log.project.logo), WIDTH_PT - NAME_PT, 2 * ROW_PT
+    left = FIRM_PT * bool(firm or log.project.logo)
     _fit(block, Font(11, ACCENT, "middle", bold=True), firm, left / 2, middle / 2, FIRM_PT - 12, middle - 8)
-    for row, cells in enumerate(rows := _rows(list(project.items())) if project else []):
-        height = middle / len(rows)
-        _cells(block, cells, left, row * height, right, (row + 1) * height)
-    if not project:
+    if project:
+        _grid(block, list(project.items()), left, 0, middle)
+    else:
         block.text(Font(14, bold=True), left + 10, middle / 2, "Core log")
-    for row, cells in enumerate(rows := _rows(facts)):
-        height = (TITLE_PT - middle) / len(rows)
-        _cells(block, cells, 0, middle + row * height, right, middle + (row + 1) * height)
-    centre = right + NAME_PT / 2
-    block.text(Font(7.5, ACCENT, "middle", bold=True), centre, 12, heading.upper())
-    _fit(block, Font(17, anchor="middle", bold=True), hole.name, centre, 42, NAME_PT - 10, 44)
-    block.text(Font(7.5, anchor="middle"), centre, TITLE_PT - ROW_PT / 2, sheet)
-    block.add(LINE, (right, TITLE_PT - ROW_PT), (WIDTH_PT, TITLE_PT - ROW_PT))
-    block.add(FRAME, (right, 0), (right, TITLE_PT))
-    block.outline(FRAME, 0, 0, WIDTH_PT, TITLE_PT)
+    _grid(block, list(hole_facts(hole).items()), 0, middle, TITLE_PT)
+    _fit(block, Font(17, anchor="middle", bold=True), hole.name, NAME_X, 44, NAME_PT - 10, 44)
+    block.add(LINE, (NAME_LEFT, TITLE_PT - ROW_PT), (WIDTH_PT, TITLE_PT - ROW_PT))
+    block.add(FRAME, (NAME_LEFT, 0), (NAME_LEFT, TITLE_PT))
+    for base in (TITLE_PT, HEIGHT_PT):
+        block.outline(FRAME, 0, 0, WIDTH_PT, base)
     return block
 
 
+def page_title(heading: str, sheet: str) -> Drawing:
+    """The part of the title block that changes from page to page."""
+    title = Drawing(WIDTH_PT, TITLE_PT)
+    _fit(title, Font(7.5, ACCENT, "middle", bold=True), heading.upper(), NAME_X, 12, NAME_PT - 14, 10)
+    title.text(Font(7.5, anchor="middle"), NAME_X, TITLE_PT - ROW_PT / 2, sheet)
+    return title
+
+
 def logo_of(log: CoreLog) -> list[Picture]:
-    return [Picture(log.project.logo, 6, 5, FIRM_PT - 12, 2 * ROW_PT - 10)] if log.project.logo else []
+    return [Picture(log.project.logo, 6, 5, FIRM_PT - 12, TITLE_PT / 2 - 10)] if log.project.logo else []
 
 
-def signature_block(log: CoreLog, scale: int | None) -> Drawing:
+def signature_block(log: CoreLog) -> Drawing:
     """A name that was not given leaves its cell blank, to be signed."""
-    block = Drawing(WIDTH_PT, SIGNATURES_PT)
-    issue = {
-        "Revision": log.project.revision,
-        "Date": str(date.today()),
-        "Scale on A4": scale and f"1:{scale}",
-    }
-    _cells(block, list(signatures(log).items()), 0, 0, 255, SIGNATURES_PT)
-    _cells(
-        block,
-        [(label, str(words)) for label, words in issue.items() if words],
-        255,
-        0,
-        WIDTH_PT - NAME_PT,
-        SIGNATURES_PT,
-    )
+    block, job = Drawing(WIDTH_PT, SIGNATURES_PT), log.project
+    issue = {"Revision": job.revision, "Date": str(date.today()), "Log’s scale on A4": f"1:{job.pdf_scale}"}
+    _cells(block, list(signatures(log).items()), 0, 0, SIGNERS_PT, SIGNATURES_PT)
+    _cells(block, [cell for cell in issue.items() if cell[1]], SIGNERS_PT, 0, NAME_LEFT, SIGNATURES_PT)
     font = Font(9, WARNING if is_draft(log) else INK, "middle", bold=True)
-    block.text(LABEL, WIDTH_PT - NAME_PT + 4, 6, "Status")
-    _fit(block, font, status_of(log).upper(), WIDTH_PT - NAME_PT / 2, 15, NAME_PT - 10, 14)
+    block.text(LABEL, NAME_LEFT + 4, 6, "Status")
+    _fit(block, font, status_of(log).upper(), NAME_X, 15, NAME_PT - 10, 14)
     block.outline(FRAME, 0, 0, WIDTH_PT, SIGNATURES_PT)
     return block
 
 
-def _rows(cells: list[tuple[str, str]]) -> list[list[tuple[str, str]]]:
+def _grid(block: Drawing, cells: list[tuple[str, str]], left: float, top: float, base: float) -> None:
+    """In two rows, up to the hole's name."""
     half = len(cells) // 2
-    return [cells[:half], cells[half:]] if len(cells) > 2 else [cells]
+    middle = (top + base) / 2 if half else top
+    _cells(block, cells[:half], left, top, NAME_LEFT, middle)
+    _cells(block, cells[half:], left, middle, NAME_LEFT, base)
 
 
 def _cells(
@@ -80,7 +76,7 @@ def _cells(
     needs = [
         max(width_of(label, LABEL.size), min(width_of(words, 8), 250), 30) + 10 for label, words in cells
     ]
-    edges = [left + (right - left) * x / sum(needs) for x in accumulate(needs, initial=0)]
+    edges = [left + (right - left) * x / (sum(needs) or 1) for x in accumulate(needs, initial=0)]
     for (label, words), start, end in zip(cells, edges, edges[1:], strict=False):
         block.outline(LINE, start, top, end, base)
         _fit(block, LABEL, label, start + 4, top + 6, end - start - 6, 7)
