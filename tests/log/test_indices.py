@@ -135,7 +135,7 @@ def test_overfill_shrinks_rubble_first_then_solid_by_a_twentieth():
     assert (shrunk.tcr, shrunk.scr, shrunk.rubble_m) == (100, 50, pytest.approx(0.4))
     assert only(["s840"], "BH1 0-0.8.jpg").rqd == 100
     log = log_of({"BH1 0-0.8.jpg": ["s850"]})
-    assert "106.2%" in log.problems[0].problem
+    assert "cannot hold its 0.85 m" in log.problems[0].problem
     assert (values(log, "rqd"), values(log, "sound_share"), log.pieces[0].length_mm) == ([None], [100], 850)
 
 

@@ -66,3 +66,19 @@ def test_part_of_a_tray_does_not_pass_for_the_whole(shown_px, refused, scale):
 def test_feet_are_noticed_in_one_box_of_imperial_size_and_despite_a_mistyped_name():
     assert "--units ft" in log_of(boxes(LONG, 15, 1), row_length_m=1.524).problems[0].problem
     assert not depths(log_of(boxes(FULL, 10, 4) | {"BH1 40-45.jpg": FULL}))
+
+
+def scan(length_px):
+    return tray(f"s{length_px // 2} s{length_px // 2}", length=length_px)
+
+
+@pytest.mark.parametrize(("odd", "length_px"), [("2-3", 600), ("2-3.5", 1500), ("2-2.6", 600)])
+def test_a_scan_of_another_length_is_not_stretched_to_the_row_length(odd, length_px):
+    photos = {"BH1 0-1.jpg": scan(1000), "BH1 1-2.jpg": scan(1020), f"BH1 {odd}.jpg": scan(length_px)}
+    log = log_of(photos)
+    assert blamed(log) == [f"BH1 {odd}.jpg"] and "--diameter" in log.problems[0].problem
+    assert not log_of(photos, diameter_mm=60).problems
+
+
+def test_of_two_unequal_scans_without_depths_both_are_named():
+    assert blamed(log_of({"1.jpg": scan(1000), "2.jpg": scan(700)})) == ["1.jpg", "2.jpg"]

@@ -50,7 +50,7 @@ def settle(
 ) -> tuple[list[Photo], list[Problem]]:
     """The steps that need a whole hole: where each photo lies, and whether an interval may rest on it."""
     photos = [from_first_run(photo, drilling) for photo in photos]
-    photos = check(photos, options)
+    photos = check(photos, drilling, options)
     photos, problems = place_by_runs(photos, drilling, options)
     return [with_remark(photo) for photo in photos], problems
 

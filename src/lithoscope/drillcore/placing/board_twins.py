@@ -5,10 +5,8 @@ from dataclasses import replace
 
 from lithoscope.drillcore.placing import board_words as words
 from lithoscope.drillcore.placing.claims import fills
+from lithoscope.drillcore.placing.same_core import SAME_BOX, ends_shared
 from lithoscope.drillcore.records.photo import Photo, grouped
-
-# Pieces end at the same place within this share of a row. In one box, this share of them at least do.
-SAME_PLACE, SAME_BOX = 0.015, 0.5
 
 
 def with_twins(hole: Sequence[Photo]) -> list[Photo]:
@@ -34,7 +32,7 @@ def _with_state(photo: Photo) -> Photo:
 def _beside(photo: Photo, first: Photo) -> Photo:
     if photo.picture == first.picture or photo.place.state != first.place.state:
         return photo
-    if _show_one_box(photo, first):
+    if (ends_shared(photo.tray, first.tray) or 0) > SAME_BOX:
         return replace(photo, picture=first.picture)
     # Where the first does not fill those depths, each may show a part of them.
     if photo.place.source != "board" or fills(first, first.length_m) < 1:
@@ -43,17 +41,3 @@ def _beside(photo: Photo, first: Photo) -> Photo:
     return unplaced.remarked(
         f"Its board gives the same depths as that of {first.name}, but its rock differs."
     )
-
-
-def _show_one_box(one: Photo, other: Photo) -> bool:
-    ours, theirs = _piece_ends(one), _piece_ends(other)
-    shared = sum(any(abs(end - each) < SAME_PLACE for each in theirs) for end in ours)
-    return shared > SAME_BOX * (len(ours) + len(theirs)) / 2
-
-
-def _piece_ends(photo: Photo) -> list[float]:
-    """In rows from the tray's start. Those at a row's end are the same in any box, and are left out."""
-    ends = (
-        (at, span.end) for at, row in enumerate(photo.tray.rows) for span in row.spans if span.kind != "empty"
-    )
-    return [at + end for at, end in ends if end < 1 - 3 * SAME_PLACE]

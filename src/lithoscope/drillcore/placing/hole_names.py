@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from lithoscope.drillcore.placing.name_counters import Name, without_counters
@@ -37,7 +37,7 @@ def likeness(hole: str) -> int:
 
 
 def without_twin_words(holes: Sequence[str], depths: Sequence[Range | None]) -> list[str]:
-    """ "nass BH1" and "trocken BH1" are one hole if their photos have the same depths."""
+    """So "nass BH1" and "trocken BH1" are one hole if their photos have the same depths."""
     bare = [hole[word.end() :] if (word := FIRST_WORD.match(hole)) else hole for hole in holes]
     spellings = defaultdict(set)
     for hole, rest, found in zip(holes, bare, depths, strict=True):
@@ -48,32 +48,24 @@ def without_twin_words(holes: Sequence[str], depths: Sequence[Range | None]) -> 
 
 def folder_holes(folders: Sequence[Sequence[str]], depths: Sequence[Range | None]) -> list[str]:
     """The hole that each photo's folders suggest: the nearest of those that are most like one."""
-    names = [
-        Name(CUT.join(map(_plain_folder, own)), found) for own, found in zip(folders, depths, strict=True)
-    ]
-    texts = [text for text, _ in without_counters(names)]
-    offered = {text: list(filter(None, map(hole_in, text.split(CUT)))) for text in set(texts)}
-    shared = set.intersection(*map(set, offered.values()))
-    best = {text: _best_of(holes, shared) for text, holes in offered.items()}
+    texts = [CUT.join(map(_plain_folder, own)) for own in folders]
+    texts, _ = without_counters(list(map(Name, texts, depths)))
+    offered = {
+        text: [hole for each in text.split(CUT)[::-1] if (hole := hole_in(each))] for text in set(texts)
+    }
+    shared = set(offered[texts[0]] if texts else ()).intersection(*offered.values())
+
+    def rank(hole: str) -> tuple[bool, int, bool]:
+        """A numbered folder that tells some photos from others comes before any that holds them all."""
+        return hole not in shared and bool(re.search(r"\d", hole)), likeness(hole), hole not in shared
+
+    best = {text: max(holes, key=rank, default="") for text, holes in offered.items()}
     return [best[text] for text in texts]
 
 
 def hole_from_folders(folders: Sequence[str]) -> str:
     """What one photo's folders, outermost first, say of its hole."""
     return folder_holes([folders], [None])[0]
-
-
-def _best_of(holes: list[str], shared: Collection[str]) -> str:
-    """A numbered folder that tells some photos from others comes before any that holds them all."""
-    return max(
-        holes[::-1],
-        key=lambda hole: (
-            hole not in shared and bool(re.search(r"\d", hole)),
-            likeness(hole),
-            hole not in shared,
-        ),
-        default="",
-    )
 
 
 @lru_cache(1024)

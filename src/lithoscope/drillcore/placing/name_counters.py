@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ class _Steps(NamedTuple):
     shared: bool
 
 
-def without_counters(names: Sequence[Name]) -> Iterator[tuple[str, int | None]]:
+def without_counters(names: Sequence[Name]) -> tuple[list[str], list[int | None]]:
     """Each name with its counters cut out, and the first of them that counts boxes."""
     parts = [list(PART.finditer(name.text)) for name in names]
     seen: dict[tuple[int, str], list[_Seen]] = defaultdict(list)
@@ -52,8 +52,9 @@ def without_counters(names: Sequence[Name]) -> Iterator[tuple[str, int | None]]:
             found = [_Seen(others, name.depths, int(part[2][-9:].replace("-", "")))] if name.depths else []
             seen[at, part[1].casefold()] += found
     steps = {field: _steps(sorted(found)) for field, found in seen.items()}
-    for name, own in zip(names, parts, strict=True):
-        yield _cut(name, {part: steps[at, part[1].casefold()] for at, part in enumerate(own)})
+    weighed = ({part: steps[at, part[1].casefold()] for at, part in enumerate(own)} for own in parts)
+    cut = list(map(_cut, names, weighed))
+    return [text for text, _ in cut], [box for _, box in cut]
 
 
 def _steps(seen: list[_Seen]) -> _Steps:
@@ -73,7 +74,8 @@ def _spans(above: Range, below: Range, boxes: int) -> bool:
 
 
 def _cut(name: Name, parts: dict[re.Match[str], _Steps]) -> tuple[str, int | None]:
-    text, boxes, last = name.text, [], None
+    text, boxes = name.text, []
+    last: re.Match[str] | None = None
     for part, steps in parts.items():
         # As "R10" does in "R9-R10".
         continues = last and text[last.end() : part.start()] in ("-", "+", "&") and part[1] in ("", last[1])

@@ -16,7 +16,9 @@ BOX = re.compile(
     r"[\s_.#(-]*(?:no\.?\s*)?(\d+)(?![.,]?\d)(?:(?:[+&]\d+)+|-\d+(?![.,]?\d|-\d|\s*(?:m|ft)))?\)?",
     re.I,
 )
-STATE = re.compile(rf"(?<!{LETTER})(?:dry|wet)(?!{LETTER})", re.I)
+# Twins are known by their pieces. These words settle it where the pieces are unclear, and say which is dry.
+STATES = r"(?P<dry>dry|sec[oa]|сух\w*|干)|(?P<wet>wet|h[uú]med[oa]|мокр\w*|влаж\w*|湿)|(?P<uv>uv)"
+STATE = re.compile(rf"(?<!{LETTER})(?:{STATES})(?!{LETTER})", re.I)
 
 # A number and the word before it: "BH1A", "Kiste 5", "003". "DDH21-003" is the year's third hole.
 PART = re.compile(

@@ -36,7 +36,7 @@ def read_names(paths: Sequence[Sequence[str]], unit: str = "m") -> tuple[list[Pl
     splits = _with_last_numbers(texts, [_split(text, ranges[at]) for at, text in enumerate(texts)])
     depths = [split.depths for split in splits]
     names = [Name(split.rest, split.depths, folder) for split, folder in zip(splits, folders, strict=True)]
-    rests, boxes = zip(*without_counters(names), strict=True)
+    rests, boxes = without_counters(names)
     in_folders = folder_holes([path[:-1] for path in paths], depths)
     holes = without_twin_words(list(_holes(rests, folders, in_folders)), depths)
     places = [
@@ -58,26 +58,28 @@ def place_from_name(name: str, unit: str = "m") -> Place:
 
 def _split(text: str, ranges: list[Range]) -> _Split:
     found, is_sure = chosen(ranges)
-    if found and is_sure:
-        text = text[: found.start] + HERE + text[found.end :]
+    if not found or not is_sure:
+        place, (start, end) = _without_depths(text, found)
+        return _Split(place, BOX.sub(CUT, text[:start] + HERE + text[end:]) if end else "")
+    box = BOX.search(rest := text[: found.start] + HERE + text[found.end :])
+    place = Place("", *found.depths, int(box[1]) if box else None, unit_named=found.unit_named)
+    return _Split(place, BOX.sub(CUT, rest), found)
+
+
+def _without_depths(text: str, unsure: Range | None) -> tuple[Place, tuple[int, int]]:
+    """With the stretch of the name that gives its box, or that should have given its depths."""
     box = BOX.search(text)
-    place = Place(box=int(box[1]) if box else None)
-    if found and is_sure:
-        place = replace(place, from_m=found.from_m, to_m=found.to_m, unit_named=found.unit_named)
-        return _Split(place, BOX.sub(CUT, text), found)
-    start, end = box.span() if box else (0, 0)
-    if found and found.counts and found.labelled and not box:
-        place, start, end = Place(box=found.whole[0]), found.start, found.end
-    elif found and not (found.counts and found.labelled) and found.end > end:
-        place = replace(
-            place,
-            doubt=f'"{text[found.start : found.end]}" can be read in two ways. {ADVICE}',
-        )
-        start, end = found.start, found.end
-    elif (stray := STRAY_DEPTH.search(text, end)) and re.search(r"\d", text[: stray.start()]):
-        place = replace(place, doubt=f"The name seems to hold depths, but not as from-to. {ADVICE}")
-        start, end = stray.span()
-    return _Split(place, BOX.sub(CUT, text[:start] + HERE + text[end:]) if end else "")
+    place, span = (Place(box=int(box[1])), box.span()) if box else (Place(), (0, 0))
+    if unsure and unsure.counts and unsure.labelled:
+        return (place, span) if box else (Place(box=unsure.whole[0]), (unsure.start, unsure.end))
+    if unsure and unsure.end > span[1]:
+        doubt = f'"{text[unsure.start : unsure.end]}" can be read in two ways. {ADVICE}'
+        return replace(place, doubt=doubt), (unsure.start, unsure.end)
+    if (stray := STRAY_DEPTH.search(text, span[1])) and re.search(r"\d", text[: stray.start()]):
+        return replace(
+            place, doubt=f"The name seems to hold depths, but not as from-to. {ADVICE}"
+        ), stray.span()
+    return place, span
 
 
 def _with_last_numbers(texts: Sequence[str], splits: list[_Split]) -> list[_Split]:
@@ -116,4 +118,4 @@ def _holes(rests: Sequence[str], folders: Sequence[str], in_folders: Sequence[st
 
 
 def _state(path: Sequence[str]) -> str:
-    return next(reversed(STATE.findall(CUT.join(path[-3:]))), "").lower()
+    return ["", *(word.lastgroup or "" for word in STATE.finditer(CUT.join(path[-3:])))][-1]

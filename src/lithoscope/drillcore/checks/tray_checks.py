@@ -1,0 +1,52 @@
+"""Photos that show less, or more, than the trays beside them do."""
+
+from statistics import median
+
+from lithoscope.drillcore.checks.hole import Faults, Hole
+from lithoscope.drillcore.checks.scale_checks import NEARLY_FULL, is_full
+from lithoscope.drillcore.measuring.scale import SAME_CORE_SIZE, is_cropped, within
+from lithoscope.drillcore.records.photo import MOST_FILL, Photo
+
+# Lengths and widths are alike within this ratio.
+ALIKE = 1.1
+
+
+def cropped_trays(hole: Hole) -> Faults:
+    """Part of a tray would be stretched to --row-length or, with --diameter, would seem to have lost core."""
+    cropped = dict.fromkeys(photo for photo in hole.photos if is_cropped(photo.tray))
+    uncut = [photo for photo in hole.photos if photo not in cropped]
+    widest_mm = max((hole.options.diameter_mm or 0, *(photo.width_mm for photo in uncut)))
+    usual_m = median(map(_row_m, uncut)) if cropped and uncut else 0
+    for photo in cropped:
+        if photo.width_mm > SAME_CORE_SIZE * widest_mm > 0 or _row_m(photo) < NEARLY_FULL * usual_m:
+            yield photo, "The photo's edge cuts every row, and part of the tray seems to lie beyond it."
+
+
+def missing_rows(hole: Hole) -> Faults:
+    """A row that is hidden, or was not found, would be logged as lost. The last box may end anywhere."""
+    for at, photo in enumerate(hole.placed):
+        beside = hole.placed[max(at - 1, 0) : at] + hole.placed[at + 1 : at + 2]
+        rows, usual = len(photo.tray.rows), min((len(other.tray.rows) for other in beside), default=0)
+        if rows < usual and photo.length_m - photo.channels_m > 0.6 * _row_m(photo):
+            is_whole_box = is_full(photo) and within(photo.length_m, beside[0].length_m, ALIKE)
+            if (photo is not hole.placed[-1] or is_whole_box) and not (
+                photo.accepted or hole.has_loss(photo)
+            ):
+                cause = f"Core was found in {rows} of the {usual} rows that the boxes beside it have"
+                yield photo, f"{cause}, too few for its depths. In review, draw the rest or accept the loss."
+
+
+def unequal_scans(hole: Hole) -> Faults:
+    """Each lone row is taken for --row-length, so a shorter one's core comes out thicker than the others'."""
+    scans = [photo for photo in hole.photos if len(photo.tray.rows) == 1 and photo.scale_from == "row length"]
+    fitting = {p for p in scans if p.has_depths and within(p.length_m, p.channels_m, MOST_FILL)}
+    for at, photo in enumerate(scans):
+        beside = [other for other in scans[max(at - 2, 0) : at + 3] if other is not photo]
+        beside = [other for other in beside if other in fitting or photo not in fitting]
+        if 2 * sum(within(photo.width_mm, other.width_mm, ALIKE) for other in beside) < len(beside):
+            cause = "This row is not as long as those beside it, so --row-length cannot hold for all."
+            yield photo, f"{cause} Give --diameter in its place."
+
+
+def _row_m(photo: Photo) -> float:
+    return photo.channels_m / len(photo.tray.rows)
