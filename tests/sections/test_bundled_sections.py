@@ -15,5 +15,5 @@ def test_its_own_slides_are_named_and_other_photos_are_not(data):
     views = [sections / f"nanjing/Dolomite/22_1_{view}.jpg" for view in (1, 2, 9)]
     views += sorted(sections.glob("sycamore/MCcSt/sample_14_*_1.jpg"))
     others = [data / "trays/dark/101.jpg", min((data / "cracks/outcrop/test/images").iterdir())]
-    result = classify_sections([*views, *others])
+    result = classify_sections([*views, *others], slides="numbered")
     assert [slide.label for slide in result.slides] == ["Dolomite", "MCcSt", "unknown", "unknown"]

@@ -13,6 +13,7 @@ from lithoscope.errors import UsageError
 from lithoscope.images import encode
 from lithoscope.thinsection.store import RESULT, load_classification, review_slide
 from lithoscope.thinsection.views import read_field
+from lithoscope.training.sections.train import train_sections
 
 pytestmark = pytest.mark.usefixtures("filters")
 
@@ -85,6 +86,29 @@ def test_a_reviewed_label_outlasts_renaming(classify, photos, tmp_path):
     line = read_csv(tmp_path / "out/slides.csv")[0]
     assert (line["label"], line["best_guess"], line["reviewed_by"]) == ("'=<b>Arkose</b>", "Grit", "Ada")
     assert "<b>Arkose" not in (tmp_path / "out/report.html").read_text("utf-8")
+
+
+def test_the_table_of_reviewed_labels_follows_the_images(classify, own_model, photos, tmp_path):
+    for slide in classify().slides:
+        review_slide(tmp_path / "out", slide, "Grit" if slide.name == "G7" else "Fine", "Ada")
+    classify()
+    moved, table = photos.rename(tmp_path / "moved"), tmp_path / "out/reviewed_labels.csv"
+    with pytest.raises(UsageError, match=r"Left out: 6, such as .*No such file"):
+        train_sections(table, tmp_path / "model")
+    classify_sections(moved, tmp_path / "out", model=own_model.folder)
+    assert "from 6 images" in train_sections(table, tmp_path / "model").summary()
+
+
+def test_numbered_samples_get_an_answer_each(own_model, photos, tmp_path):
+    (folder := tmp_path / "samples").mkdir()
+    for number, name in enumerate(["Mud/M7_ppl.jpg", "Mud/M7_xpl.jpg", "Grit/G7_ppl.jpg"], 1):
+        shutil.copy(photos / name, folder / f"JS24-0{number}.jpg")
+    command = ["classify", str(folder), "-o", str(tmp_path / "out"), "--model", str(own_model.folder)]
+    said = CliRunner().invoke(app, command).output
+    assert "JS24-02: Mud" in said and "JS24-03: Grit" in said and "--slides numbered" in said
+    (table := tmp_path / "slides.csv").write_text("Image,Sample\nJS24-01.jpg,a\nJS24-02.jpg,a\nJS24-03.jpg,b")
+    said = CliRunner().invoke(app, [*command, "--slides", str(table)]).output
+    assert "slides.csv: 3 of 3 lines used" in said and "a: Mud" in said
 
 
 def test_others_files_and_damaged_results_are_named(classify, tmp_path):

@@ -12,10 +12,10 @@ from lithoscope.errors import UsageError
 from lithoscope.images import encode
 from lithoscope.jobs.evaluate_sections import evaluate_sections
 from lithoscope.thinsection.answers import Answer, Guess
+from lithoscope.thinsection.calibrate import HeldOut, calibrate
 from lithoscope.thinsection.head import shares
 from lithoscope.thinsection.scores import Scores, Trial
 from lithoscope.training.sections import cross_validate as folds
-from lithoscope.training.sections.calibrate import HeldOut, calibrate
 from lithoscope.training.sections.train import train_sections
 
 pytestmark = pytest.mark.usefixtures("filters")

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from lithoscope.errors import UsageError
-from lithoscope.thinsection.labels import in_turn, read_labelled, slides_from_table
-from lithoscope.thinsection.slides import group_slides
-from lithoscope.training.sections.samples import deal
+from lithoscope.thinsection.labels import LabelledImage, in_turn, read_labelled, slides_from_table
+from lithoscope.thinsection.samples import deal, kin_of
+from lithoscope.thinsection.slides import group_slides, how_grouped
 
 
 def slides(*names, grouping="name"):
@@ -15,14 +15,12 @@ def slides(*names, grouping="name"):
 @pytest.mark.parametrize(
     ("names", "slide"),
     [
-        (["25_1_1", "25_1_2", "25_1_10"], "25_1"),
         (["sample_15_10X_PP_1", "sample_15_2.5X_PP_S2"], "sample_15"),
         (["TS-4 PPL", "ts_4_xpl", "TS-4 XPL+gypsum", "TS-4 crossed polars x10"], "TS-4"),
         (["AB12ppl", "AB12xpl"], "AB12"),
         (["PPL_AB12", "XPL_AB12"], "AB12"),
         (["AB12_10x_ppl", "AB12 4x xpl", "AB12_10xPPL", "AB12_2,5x"], "AB12"),
         (["granite_ppl", "granite_xpl"], "granite"),
-        (["AB12", "AB12 (2)"], "AB12"),
         (["S7/ppl", "S7/xpl", "S7/10x xpl"], "S7"),
         (["PPL/S7", "XPL/S7"], "S7"),
         (["花岗岩3 单偏光", "花岗岩3 正交偏光"], "花岗岩3"),
@@ -53,7 +51,40 @@ def test_views_of_one_slide_are_joined(names, slide):
     ],
 )
 def test_different_slides_stay_apart(names):
-    assert len(set(slides(*names))) == len(names)
+    assert len(set(slides(*names))) == len(set(slides(*names, grouping="numbered"))) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("names", "slide"),
+    [
+        (["25_1_1", "25_1_2", "25_1_10"], "25_1"),
+        (["AB12", "AB12 (2)"], "AB12"),
+        (["JS24-01", "JS24-04"], "JS24"),
+    ],
+)
+def test_a_last_number_counts_views_only_if_the_user_says_so(names, slide):
+    assert slides(*names) == names and set(slides(*names, grouping="numbered")) == {slide}
+    assert f"{names[0]} and {names[1]} were kept apart" in how_grouped(
+        [Path(f"/{name}.jpg") for name in names], "name"
+    )
+
+
+@pytest.mark.parametrize(
+    ("names", "groups"),
+    [
+        (["A/1_1", "A/1_2", "A/2_1", "A/2_2", "B/3_1", "B/3_2"], 3),
+        (["A/1_1", "A/1_2", "B/3_1", "B/3_2"], 4),  # nothing else could be held out
+    ],
+)
+def test_what_may_be_views_of_one_slide_is_held_out_together(names, groups, tmp_path):
+    images = labelled(tmp_path, *(f"{name}.jpg" for name in names)).images
+    assert len({image.slide for image in images}) == len(names) and len(set(kin_of(images))) == groups
+
+
+def test_a_series_with_several_labels_is_one_of_samples():
+    labels = {"JS24-01": "A", "JS24-02": "A", "JS24-03": "B", "X1": "B", "X2": "B"}
+    images = [LabelledImage(Path(f"/{name}.jpg"), name, label, name) for name, label in labels.items()]
+    assert kin_of(images) == list(labels)
 
 
 def test_other_groupings():
@@ -62,12 +93,9 @@ def test_other_groupings():
 
 
 def test_a_table_names_files_by_any_end_of_their_paths(tmp_path):
-    (table := tmp_path / "slides.csv").write_text("Image;Sample\n1.JPG;A\nb\\1.jpg;B\n")
-    assert slides_from_table(table, [Path("/x/a/1.jpg"), Path("/x/b/1.jpg"), Path("/x/2.jpg")]) == [
-        "A",
-        "B",
-        "",
-    ]
+    (table := tmp_path / "slides.csv").write_text("Image;Sample\n1.JPG;A\nb\\1.jpg;B\n9.jpg;C\n")
+    names, summary = slides_from_table(table, [Path("/x/a/1.jpg"), Path("/x/b/1.jpg"), Path("/x/2.jpg")])
+    assert names == ["A", "B", ""] and summary.skipped == {"no such image": (4,)}
 
 
 def labelled(folder, *names):

@@ -14,7 +14,10 @@ def classify(
     out: Out,
     model: Annotated[str, typer.Option(help="The bundled model, or a model's folder.")] = "sections",
     slides: Annotated[
-        str, typer.Option(metavar="name|folder|image|TABLE", help="What tells which images show one slide.")
+        str,
+        typer.Option(
+            metavar="name|numbered|folder|image|TABLE", help="What tells which images show one slide."
+        ),
     ] = "name",
     explain: Annotated[bool, typer.Option("--explain", help="Draw what speaks for each answer.")] = False,
     workers: Workers = None,
@@ -33,6 +36,8 @@ def classify(
         cluster=cluster,
         progress=True,
     )
+    for table in result.tables:
+        typer.echo(table)
     if len(result.slides) <= MOST_SLIDES_SHOWN:
         for slide in result.slides:
             detail = (

@@ -26,7 +26,7 @@ def sections(
         Path | None, typer.Option("--from", metavar="MODEL", help="Fine-tune this model.")
     ] = None,
     slides: Annotated[
-        Literal["name", "folder", "image"] | None,
+        Literal["name", "numbered", "folder", "image"] | None,
         typer.Option(help="What tells which images show one slide."),
     ] = None,
     examples: Annotated[bool, typer.Option(help="Keep thumbnails in the model, to show in reports.")] = True,

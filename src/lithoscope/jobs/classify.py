@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -19,14 +19,15 @@ from lithoscope.inference.model import Model, open_model
 from lithoscope.inference.session import Floats
 from lithoscope.jobs.explain_sections import FOLDER, explained
 from lithoscope.reports.page import counted, render
-from lithoscope.reports.sections.report import NAMES, section_files
+from lithoscope.reports.sections.report import LABELS_TABLE, NAMES, section_files
+from lithoscope.tables import TableSummary, problems_of
 from lithoscope.thinsection.answers import UNKNOWN, Classification, SectionImage, Slide
 from lithoscope.thinsection.backbone import backbone_key, open_backbone
 from lithoscope.thinsection.examples import Examples
 from lithoscope.thinsection.head import load_head
 from lithoscope.thinsection.labels import slides_from_table
 from lithoscope.thinsection.looks import Looker, look_store
-from lithoscope.thinsection.slides import DESCRIPTIONS, Grouping, group_slides
+from lithoscope.thinsection.slides import DESCRIPTIONS, Grouping, group_slides, how_grouped
 from lithoscope.thinsection.store import classification_file, read_reviews, with_reviews
 from lithoscope.thinsection.views import pooled
 
@@ -35,6 +36,8 @@ DEFAULT_MODEL = "sections"
 
 @dataclass(frozen=True, repr=False)
 class ClassifiedSections(Classification):
+    tables: tuple[TableSummary, ...] = ()
+
     def __repr__(self) -> str:
         return f"<{self.summary()}>"
 
@@ -60,13 +63,15 @@ def classify_sections(
 ) -> ClassifiedSections:
     """Name the rock of each slide, or answer "unknown". With `out`, write the tables and the report.
 
-    `slides` says which images belong together: "name", "folder", "image", or a table of file and slide.
+    `slides` says which images belong together: "name", "numbered", "folder", "image", or a table of
+    file and slide.
     """
     batch, opened, files = (
         Batch(workers, cluster, progress),
         open_model(model, "sections"),
         find_images(images),
     )
+    names, grouping, tables = _slide_names(files, slides)
     if explain:
         require_extra("explain", "shap")
         if out is None:
@@ -74,12 +79,15 @@ def classify_sections(
     with OutputFolder(out, "classify") if out is not None else nullcontext() as folder:
         reviews = read_reviews(folder.path) if folder else {}
         if folder:
-            folder.check_free(*NAMES)
-        result = with_reviews(_classify(files, opened, slides, folder, batch), reviews)
+            folder.check_free(*NAMES, *([LABELS_TABLE] if reviews else []))
+        result = with_reviews(_classify(files, names, grouping, opened, folder, batch), reviews)
+        result = replace(result, problems=(*problems_of(tables), *result.problems))
         if folder:
             result = explained(result, opened, folder, batch) if explain else result
             write_results(folder, result, classification_file(result))
-    return ClassifiedSections(**{field.name: getattr(result, field.name) for field in fields(result)})
+    return ClassifiedSections(
+        **{field.name: getattr(result, field.name) for field in fields(result)}, tables=tables
+    )
 
 
 def write_results(out: OutputFolder, result: Classification, *more: tuple[str, bytes | str]) -> None:
@@ -88,17 +96,18 @@ def write_results(out: OutputFolder, result: Classification, *more: tuple[str, b
     current = {name for picture in pictures for name in (picture.shap, picture.routes)}
     stale = [name for name in out.made() if name.startswith(f"{FOLDER}/") and name not in current]
     looks = look_store(out.state / result.backbone)
-    out.write_set([*section_files(result, looks, out.path), *more], old=[*NAMES, *stale])
+    out.write_set([*section_files(result, looks, out.path), *more], old=[*NAMES, LABELS_TABLE, *stale])
 
 
 def _classify(
     files: Sequence[InputFile],
+    names: Sequence[str],
+    grouping: str,
     model: Model,
-    slides: Grouping | PathLike,
     out: OutputFolder | None,
     batch: Batch,
 ) -> Classification:
-    head, examples, (names, grouping) = load_head(model), Examples(model), _slide_names(files, slides)
+    head, examples = load_head(model), Examples(model)
     store = look_store(out.state / backbone_key(model)) if out else None
     looks = Looker(partial(open_backbone, model), store).look_at([file.path for file in files], batch)
     views: dict[str, list[tuple[InputFile, str, Floats]]] = defaultdict(list)
@@ -134,12 +143,16 @@ def _classify(
     )
 
 
-def _slide_names(files: Sequence[InputFile], slides: Grouping | PathLike) -> tuple[list[str], str]:
+def _slide_names(
+    files: Sequence[InputFile], slides: Grouping | PathLike
+) -> tuple[list[str], str, tuple[TableSummary, ...]]:
     paths = [file.path for file in files]
     if slides in DESCRIPTIONS:
-        return group_slides(paths, cast(Grouping, slides)), DESCRIPTIONS[str(slides)]
+        grouping = cast(Grouping, slides)
+        return group_slides(paths, grouping), how_grouped(paths, grouping), ()
     if not Path(slides).is_file():
         raise UsageError(
             f"--slides takes {', '.join(DESCRIPTIONS)} or a table, and {slides} is none of them."
         )
-    return slides_from_table(Path(slides), paths), "by a table"
+    names, table = slides_from_table(Path(slides), paths)
+    return names, "by a table", (table,)

@@ -9,7 +9,7 @@ from lithoscope.errors import LithoscopeError
 from lithoscope.files import OutputFolder, write_atomically
 from lithoscope.jobs.log_results import rewrite_results
 from lithoscope.review.results import WRITTEN, corrections_stamp
-from lithoscope.review.slides import LABELS_TABLE, is_classification, labels_table
+from lithoscope.review.slides import is_classification
 from lithoscope.thinsection.store import load_classification
 
 NICENESS = 10
@@ -21,8 +21,7 @@ def rewrite(out: Path) -> None:
         from lithoscope.jobs.classify import write_results
 
         with OutputFolder(out, "classify") as folder:
-            result = load_classification(out)
-            write_results(folder, result, (LABELS_TABLE, labels_table(result)))
+            write_results(folder, load_classification(out))
     else:
         rewrite_results(out)
     write_atomically(out / WRITTEN, stamp)

@@ -8,10 +8,11 @@ import msgspec
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from lithoscope.reports.sections.report import LABELS_TABLE
 from lithoscope.review.pictures import scaled_jpeg, still_holds
 from lithoscope.review.routes import SIDES_PX, Body, Size, as_jpeg, as_json, own_file
 from lithoscope.review.saving import Edit, NotInJob
-from lithoscope.review.slides import LABELS_TABLE, SetLabel, SlideReview
+from lithoscope.review.slides import SetLabel, SlideReview
 
 
 def slide_routes(review: SlideReview) -> APIRouter:

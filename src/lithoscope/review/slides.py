@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from lithoscope.files import owner_of
-from lithoscope.reports.csv_files import csv_text
+from lithoscope.reports.sections.report import labels_table
 from lithoscope.review.saving import Edit, NotInJob, file_stamp, sole_editor, stamp_of
-from lithoscope.thinsection.answers import UNKNOWN, Classification, SectionImage, Slide
+from lithoscope.thinsection.answers import UNKNOWN, SectionImage, Slide
 from lithoscope.thinsection.store import RESULT, REVIEWED, load_classification, review_slide
 
-LABELS_TABLE = "reviewed_labels.csv"
 LONGEST_LABEL = 200
 
 
@@ -95,17 +94,6 @@ class SlideReview:
 
 def is_classification(out: Path) -> bool:
     return owner_of(out) == "classify"
-
-
-def labels_table(result: Classification) -> str:
-    """The images whose label a person gave or accepted, as `train sections` takes them."""
-    lines = [
-        (image.path, slide.reviewed_label, slide.name)
-        for slide in result.slides
-        if slide.reviewed_label not in (None, UNKNOWN)
-        for image in slide.images
-    ]
-    return csv_text(("file", "label", "slide"), lines)
 
 
 def _id_of(slide: Slide) -> str:

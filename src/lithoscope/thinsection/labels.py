@@ -14,7 +14,7 @@ from lithoscope.files import PathLike, as_text, short_names
 from lithoscope.images import find_images
 from lithoscope.tables import Record, TableSummary, read_table
 from lithoscope.thinsection.answers import UNKNOWN
-from lithoscope.thinsection.slides import DESCRIPTIONS, Grouping, group_slides
+from lithoscope.thinsection.slides import Grouping, group_slides, how_grouped
 
 COLUMNS = {
     "file": ["image", "file name", "path", "photo", "image file", "image name"],
@@ -83,7 +83,7 @@ def _from_folders(top: Path, grouping: Grouping | None) -> LabelledSet:
         folders = group_slides([image.path for image in images], "folder")
         nested = len(set(folders)) > len({image.label for image in images})
         grouping = "folder" if nested and all(image.file.count("/") > 1 for image in images) else "name"
-    return LabelledSet(_grouped(images, grouping), DESCRIPTIONS[grouping], tuple(problems))
+    return LabelledSet(*_grouped(images, grouping), tuple(problems))
 
 
 def _from_table(path: Path, grouping: Grouping | None, one_of_several: bool) -> LabelledSet:
@@ -103,7 +103,7 @@ def _from_table(path: Path, grouping: Grouping | None, one_of_several: bool) -> 
     names = short_names([image.path for image in images])
     images = [replace(image, file=name) for image, name in zip(images, names, strict=True)]
     if grouping or not any(image.slide for image in images):
-        grouped, how = _grouped(images, grouping or "name"), DESCRIPTIONS[grouping or "name"]
+        grouped, how = _grouped(images, grouping or "name")
     else:
         _check_slides(lines.values())
         prefix = f"{as_text(path.parent.name)}/" if one_of_several else ""
@@ -121,15 +121,23 @@ def _labelled_image(table: Path, record: Record) -> LabelledImage:
     return LabelledImage(locate(table, file, label), file, label, slide, fold)
 
 
-def slides_from_table(table: Path, paths: Sequence[Path]) -> list[str]:
+def slides_from_table(path: Path, images: Sequence[Path]) -> tuple[list[str], TableSummary]:
     """Each image's slide, or "" if it has no line. A line names a file by any end of its path."""
+    table = read_table(path, {name: COLUMNS[name] for name in ("file", "slide")}, required=["file", "slide"])
+    keys = [_path_key(as_text(str(image))) for image in images]
+    ends = {key[at:] for key in keys for at in range(len(key))}
     slides: dict[tuple[str, ...], str] = {}
-    for record in read_table(table, COLUMNS, required=["file", "slide"]):
-        file, slide = table_text(record, "file"), table_text(record, "slide")
-        if slides.setdefault(_path_key(file), slide) != slide:
+    for record, (file, slide) in table.each(_file_and_slide, table):
+        if _path_key(file) not in ends:
+            table.skip(record, "no such image")
+        elif slides.setdefault(_path_key(file), slide) != slide:
             raise record.error(f"{file} is given a second slide.")
-    keys = (_path_key(as_text(str(path))) for path in paths)
-    return [next((slides[key[at:]] for at in range(len(key)) if key[at:] in slides), "") for key in keys]
+    found = (next((slides[key[at:]] for at in range(len(key)) if key[at:] in slides), "") for key in keys)
+    return list(found), table.summary()
+
+
+def _file_and_slide(record: Record) -> tuple[str, str]:
+    return table_text(record, "file"), table_text(record, "slide")
 
 
 def _path_key(file: str) -> tuple[str, ...]:
@@ -146,16 +154,17 @@ def locate(table: Path, file: str, label: str = "") -> Path:
     return next((place for place in places if place.is_file()), places[0])
 
 
-def _grouped(images: Sequence[LabelledImage], grouping: Grouping) -> tuple[LabelledImage, ...]:
+def _grouped(images: Sequence[LabelledImage], grouping: Grouping) -> tuple[tuple[LabelledImage, ...], str]:
     """Classes may each number their slides from 1, so a name that two classes share is two slides."""
-    slides = group_slides([image.path for image in images], grouping)
+    paths = [image.path for image in images]
+    slides = group_slides(paths, grouping)
     labels = defaultdict(set)
     for image, slide in zip(images, slides, strict=True):
         labels[slide].add(image.label)
     return tuple(
         replace(image, slide=slide if len(labels[slide]) == 1 else f"{image.label}/{slide}")
         for image, slide in zip(images, slides, strict=True)
-    )
+    ), how_grouped(paths, grouping)
 
 
 def _check_slides(lines: Iterable[tuple[Record, LabelledImage]]) -> None:

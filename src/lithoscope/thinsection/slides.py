@@ -8,7 +8,7 @@ from typing import Literal
 
 from lithoscope.files import as_text, file_of, short_names
 
-Grouping = Literal["name", "folder", "image"]
+Grouping = Literal["name", "numbered", "folder", "image"]
 
 LIGHTS = (
     r"xpl[ _+-]?gyp(?:sum)?|ppl|xpl|cpl|xnic|lpna|(?:pp|xp|xn|nx|lpa)(?!\d)",
@@ -28,7 +28,8 @@ HIGHEST_FIRST_VIEW = 9
 HIGHEST_VIEW = 24
 
 DESCRIPTIONS = {
-    "name": "by file name, less the light, the magnification and the view's number",
+    "name": "by file name, less the light and the magnification",
+    "numbered": "by file name, less the light, the magnification and a last number",
     "folder": "by folder",
     "image": "not at all, so each image counts as a slide",
 }
@@ -39,10 +40,14 @@ def group_slides(paths: Sequence[Path], grouping: Grouping = "name") -> list[str
 
     >>> names = ["TS4_ppl.jpg", "TS4 XPL 10x.jpg", "25_1_1.jpg", "25_1_2.jpg", "IMG_07.jpg", "IMG_08.jpg"]
     >>> group_slides([Path("/rocks", name) for name in names])
+    ['TS4', 'TS4', '25_1_1', '25_1_2', 'IMG_07', 'IMG_08']
+    >>> group_slides([Path("/rocks", name) for name in names], "numbered")
     ['TS4', 'TS4', '25_1', '25_1', 'IMG_07', 'IMG_08']
     """
     if grouping == "name":
-        places = _by_name(paths)
+        places = [_without_view(path) for path in paths]
+    elif grouping == "numbered":
+        places = _without_numbers(paths)
     else:
         places = [_above_views(path.parent) if grouping == "folder" else path for path in paths]
     spelling: dict[str, Path] = {}
@@ -51,11 +56,24 @@ def group_slides(paths: Sequence[Path], grouping: Grouping = "name") -> list[str
     return [names[place] for place in places]
 
 
+def how_grouped(paths: Sequence[Path], grouping: Grouping) -> str:
+    """The words that follow "Images were grouped into slides". They name what the files leave open."""
+    if grouping == "name":
+        first: dict[str, str] = {}
+        for series, slide in zip(group_slides(paths, "numbered"), group_slides(paths), strict=True):
+            if (other := first.setdefault(series, slide)) != slide:
+                return (
+                    f"{DESCRIPTIONS[grouping]}. Names such as {other} and {slide} were kept apart. "
+                    "If they are views of one slide, give --slides numbered"
+                )
+    return DESCRIPTIONS[grouping]
+
+
 def _key(place: Path) -> str:
     return re.sub(r"[ _-]+", "_", as_text(str(place)).casefold())
 
 
-def _by_name(paths: Sequence[Path]) -> list[Path]:
+def _without_numbers(paths: Sequence[Path]) -> list[Path]:
     places = [_without_view(path) for path in paths]
     series = defaultdict(list)
     for index, (path, place) in enumerate(zip(paths, places, strict=True)):

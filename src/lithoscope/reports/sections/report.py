@@ -7,10 +7,11 @@ from pathlib import Path
 from lithoscope.reports.csv_files import csv_text, problems_csv
 from lithoscope.reports.page import render
 from lithoscope.store import Store
-from lithoscope.thinsection.answers import Answer, Classification, Slide
+from lithoscope.thinsection.answers import UNKNOWN, Answer, Classification, Slide
 from lithoscope.thinsection.looks import Look
 
 NAMES = ("images.csv", "slides.csv", "report.html", "problems.csv")
+LABELS_TABLE = "reviewed_labels.csv"
 COLUMNS = (
     "file",
     "slide",
@@ -42,6 +43,19 @@ def section_files(result: Classification, looks: Store[Look], out: Path) -> Iter
     yield "slides.csv", csv_text([*COLUMNS, "images"], slides)
     yield "report.html", _page(result, looks, out)
     yield "problems.csv", problems_csv(result.problems)
+    if any(slide.reviewed_label for slide in result.slides):
+        yield LABELS_TABLE, labels_table(result)
+
+
+def labels_table(result: Classification) -> str:
+    """The images whose label a person gave or accepted, as `train sections` takes them."""
+    lines = [
+        (image.path, slide.reviewed_label, slide.name)
+        for slide in result.slides
+        if slide.reviewed_label not in (None, UNKNOWN)
+        for image in slide.images
+    ]
+    return csv_text(("file", "label", "slide"), lines)
 
 
 def _cells(answer: Answer, slide: Slide) -> tuple[object, ...]:

@@ -11,10 +11,10 @@ from lithoscope.files import OutputFolder, PathLike
 from lithoscope.inference.model import open_model
 from lithoscope.jobs.evaluate_sections import SectionEvaluation, save_evaluation
 from lithoscope.thinsection.labels import LabelledImage, read_labelled
+from lithoscope.thinsection.samples import deal, look_at
 from lithoscope.thinsection.scores import Scores, Trial, try_head
 from lithoscope.training.sections.learn import CHECKPOINT, learn
 from lithoscope.training.sections.plan import Plan, make_plan
-from lithoscope.training.sections.samples import deal, look_at
 
 Split = tuple[list[LabelledImage], list[LabelledImage]]
 

@@ -13,11 +13,11 @@ from torch.utils.data import DataLoader, IterableDataset
 
 from lithoscope.batch import usable_cores
 from lithoscope.thinsection.labels import LabelledImage
+from lithoscope.thinsection.samples import classes_of
 from lithoscope.thinsection.views import VIEW_PX, fixed_views, random_view, read_field
 from lithoscope.training.loop import Checkpoint, History, Recipe, processes, train
 from lithoscope.training.sections.networks import SectionNetwork
 from lithoscope.training.sections.plan import Plan
-from lithoscope.training.sections.samples import classes_of
 
 BATCH = 32
 # The paper gives no rate. The new output layer learns ten times as fast as the pretrained layers.

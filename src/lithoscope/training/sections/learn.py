@@ -11,14 +11,14 @@ from lithoscope.batch import Batch
 from lithoscope.errors import InputError, Problem
 from lithoscope.files import sha256_of
 from lithoscope.thinsection.backbone import DINOV2, open_backbone
+from lithoscope.thinsection.calibrate import HeldOut
+from lithoscope.thinsection.fit import fit_head
 from lithoscope.thinsection.head import Head
 from lithoscope.thinsection.labels import LabelledImage, in_turn
 from lithoscope.thinsection.looks import Looker, look_store
+from lithoscope.thinsection.samples import RANDOM_VIEWS, Sample, classes_of, deal, look_at
 from lithoscope.thinsection.views import read_field
-from lithoscope.training.sections.calibrate import HeldOut
-from lithoscope.training.sections.fit import fit_head
 from lithoscope.training.sections.plan import Plan
-from lithoscope.training.sections.samples import RANDOM_VIEWS, Sample, classes_of, deal, look_at
 
 CHECKPOINT = "checkpoint.safetensors"
 # Of the time allowed, the shares by which fine-tuning and looking at the images must end.
@@ -53,6 +53,7 @@ def learn(
     deal(images)  # refuse at once what could not be calibrated
     looker = Looker(partial(open_backbone, None), look_store(work / DINOV2), RANDOM_VIEWS)
     samples, problems = look_at(images, looker, batch, deadline)
+    classes_of([sample.image for sample in samples], problems)
     return Learned(*fit_head(samples), looker, samples, problems, len(images) - len(samples) - len(problems))
 
 
@@ -69,6 +70,7 @@ def _with_pytorch(
     from lithoscope.training.sections.networks import starting_network
 
     digests, problems = _readable(images, batch)
+    classes_of(list(digests), problems)
     images, network = list(digests), starting_network(plan)
     parts, unseen, history = deal(images), None, None
     if plan.epochs:

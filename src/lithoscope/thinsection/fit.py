@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.inference.session import Floats
+from lithoscope.thinsection.calibrate import HeldOut, calibrate
 from lithoscope.thinsection.head import Head, Space, lifted, unit
+from lithoscope.thinsection.samples import PARTS, Sample, classes_of, deal, kin_of
 from lithoscope.thinsection.views import pooled
-from lithoscope.training.sections.calibrate import HeldOut, calibrate
-from lithoscope.training.sections.samples import PARTS, Sample, classes_of, deal
 
 DIMENSIONS = 256
 # Held-out slides choose one. Noisy labels want more.
@@ -41,7 +41,9 @@ def fit_head(samples: Sequence[Sample], unseen: Collection[str] | None = None) -
         strangeness.append([space.strangeness(tried) for space in spaces])
     order = np.concatenate([np.flatnonzero(held) for held in trials])
     by_shrinkage = zip(np.concatenate(matches, axis=1), np.concatenate(strangeness, axis=1), strict=True)
-    results = [HeldOut(*measured, labels[order], slides[order]) for measured in by_shrinkage]
+    results = [
+        HeldOut(*measured, labels[order], np.array(kin_of(images))[order]) for measured in by_shrinkage
+    ]
     best = int(np.argmax([result.right.mean() for result in results]))
     return Head(classes, fit_spaces(features, labels)[best], calibrate(results[best])), results[best]
 
