@@ -24,6 +24,7 @@ from lithoscope.drillcore.records.writing import Line, Writing
         ("AB-DD-7; 125 0-128.0", "AB-DD-7", None),
         ("AB-DD-7; 1250128,0", "AB-DD-7", None),
         ("HQ3; Borehole\tBH4\t125-00 - 128-00", "BH4", None),
+        ("BH4\t11 NOV 2020; Wet core\tSunny; Depth from (m)\tDepth to (m); 125\t128", "BH4", None),
         ("BH1; 125.0-126.5\t126.5-128.0", "BH1", None),
     ],
 )

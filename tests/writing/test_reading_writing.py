@@ -16,11 +16,14 @@ from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.tray import Marker
+from lithoscope.images import Raster, resized
 
 
 def read(bench, row_length_m=None, **view):
     raster, tray = bench.photo(**view)
-    photo = Photo("IMG_1.JPG", Path("IMG_1.JPG"), "", "", Path(), Place(), tray, read_writing(raster, tray))
+    first = Raster(resized(raster.pixels, min(1, 72 / tray.rows[0].diameter_px)), raster.size_px)
+    writing = read_writing(first, tray, lambda scale: raster)
+    photo = Photo("IMG_1.JPG", Path("IMG_1.JPG"), "", "", Path(), Place(), tray, writing)
     [photo], options, _ = identify([photo], {}, LogOptions(row_length_m), ())
     return (photo.hole, photo.place.box, photo.from_m, photo.to_m), options.row_length_m
 
@@ -48,15 +51,27 @@ def test_depths_are_read_from_a_box_s_edges():
     assert read(bench, 1)[0][2:] == (102.35, 105.3)
 
 
+def test_depths_are_read_along_a_box_s_end():
+    bench = Bench()
+    label = (
+        Bench()
+        .board("102.35-105.30", x=0, y=0, height_mm=12)
+        .image.crop((*bench.at(0, 0), *bench.at(150, 30)))
+    )
+    bench.image.paste(label.rotate(-90, expand=True), tuple(map(round, bench.at(-35, 0))))
+    assert read(bench, 1)[0][2:] == (102.35, 105.3)
+
+
 @pytest.mark.parametrize(
     ("bench", "ruler"),
     [
         ((1500,), (100, str, 14)),
         ((1000, 63.5, 1.3), (10, str, 4.5)),
         ((1000, 63.5, 3), (10, str, 4, 10, 230, 300)),
+        ((1000, 40, 3), (10, str, 4, 10, 112)),
         ((1524, 47.6, 1.3), (25.4, str, 8, 8)),
     ],
-    ids=["decimetres", "tape", "short rule", "inches"],
+    ids=["decimetres", "tape", "short rule", "between rows", "inches"],
 )
 def test_rulers_and_tapes_give_the_channel_s_length(bench, ruler):
     assert read(Bench(*bench).ruler(*ruler))[1] == pytest.approx(bench[0] / 1000, rel=0.01)

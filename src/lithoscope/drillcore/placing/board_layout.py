@@ -9,9 +9,9 @@ from lithoscope.drillcore.records.writing import Line
 
 def label_of(line: Line, writing: tuple[Line, ...]) -> str:
     """On a form, the words in the cell to the left of a line, or else above it."""
-    for follows in (is_beside, is_below):
+    for axis, follows in enumerate((is_beside, is_below)):
         near = (other for other in writing if follows(other, line))
-        nearest = min(near, key=lambda other: math.dist(other.end, line.start), default=None)
+        nearest = max(near, key=lambda other: _offset(line, other.point_at(0.5))[axis], default=None)
         if nearest and not re.search(r"\d", nearest.text):
             return nearest.text
     return ""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +68,8 @@ def read_photo(path: Path, model: Model) -> tuple[Reading, Pixels]:
     tray = Tray(size_px, tuple(with_marker_texts(photo, row) for row in measured))
     sides = photo.pixels.shape[:2]
     preview = resized(photo.pixels, min(1, max(PREVIEW_PX / max(sides), THINNEST_PREVIEW_PX / min(sides))))
-    return Reading(tray, thumbnail_of(preview), read_writing(photo, tray)), preview
+    writing = read_writing(photo, tray, partial(Raster.decode, path))
+    return Reading(tray, thumbnail_of(preview), writing), preview
 
 
 def read_row(path: Path, row: Row, model: Model) -> Row:

@@ -1,51 +1,66 @@
 """Reading the text of one photo: around its rows, and on its markers. The rock itself is passed over."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import islice
 
-from lithoscope.drillcore.reading.graduations import find_tape
+from lithoscope.drillcore.reading.graduations import GRADUATED_PX, find_tapes
 from lithoscope.drillcore.reading.margins import margins_of
 from lithoscope.drillcore.reading.ruler_numbers import with_ruler_apart
 from lithoscope.drillcore.reading.strips import StripFrame, brightened
 from lithoscope.drillcore.reading.text_lines import read_lines, turned
 from lithoscope.drillcore.records.tray import Marker, Row, Tray
-from lithoscope.drillcore.records.writing import Ruler, Writing
+from lithoscope.drillcore.records.writing import Line, Ruler, Writing
 from lithoscope.images import Raster, resized
 from lithoscope.inference.ocr import find_text
 
 # Text is looked for where the core is this thick, within limits on the photo's and one margin's size.
 CORE_PX, LEAST_PHOTO_PX, MOST_MARGIN_PIXELS = 48, 640, 130_000
 MARKER_PX, SMALLEST_MARKER_PX, MARKER_MARGIN = 128, 24, 1.15
-TAPE_PX = 128
-MOST_LINES = 40
+TAPE_PX, MOST_TAPES = 128, 2
+MOST_LINES, FEWEST_FIGURES = 40, 4
 
 
-def read_writing(photo: Raster, tray: Tray) -> Writing:
+def read_writing(photo: Raster, tray: Tray, decode: Callable[[float], Raster]) -> Writing:
+    """`decode` gives the photo at a larger scale, for the small numbers of a tape."""
     if not tray.rows:
         return Writing()
     row = max(tray.rows, key=lambda row: row.length_px)
+    writing = _read_margins(photo, tray, row)
+    if writing.ruler or row.diameter_px < CORE_PX:
+        return writing
+    if photo.scale < min(1, GRADUATED_PX / row.diameter_px):
+        photo = decode(GRADUATED_PX / row.diameter_px)
+    tapes = (_read_tape(photo, tape, row) for tape in islice(find_tapes(photo, tray), MOST_TAPES))
+    return replace(writing, ruler=next(filter(None, tapes), None))
+
+
+def _read_margins(photo: Raster, tray: Tray, row: Row) -> Writing:
+    """Small text is seldom found sideways. So upright margins are turned too, if it may have been missed."""
     scale = max(CORE_PX / row.diameter_px, LEAST_PHOTO_PX / max(tray.size_px))
     small = Raster(resized(photo.pixels, min(1, scale / photo.scale)), photo.size_px)
-    margins = margins_of(tray)
 
     def read(areas: Iterable[Row]) -> Writing:
         boxes = [_find_boxes(small, area, min(scale, _most_scale(area))) for area in areas]
         return with_ruler_apart(read_lines(photo, boxes), row)
 
-    writing = read(margins)
-    ruler = writing.ruler
-    if not ruler and abs(row.direction[1]) > abs(row.direction[0]):  # small numbers are seldom found sideways
-        ruler = read(turned(area, (0, 1)) for area in margins if area.diameter_px > area.length_px).ruler
-    return replace(writing, ruler=ruler or _read_tape(photo, tray, row))
+    level = read(margins := margins_of(tray))
+    has_depths, is_upright = any(map(_may_be_depths, level.lines)), abs(row.direction[1]) > 0.7
+    if has_depths and (level.ruler or not is_upright):
+        return level
+    sideways = read(turned(area, (0, 1)) for area in margins if area.diameter_px > area.length_px)
+    more = () if has_depths else filter(_may_be_depths, sideways.lines)
+    return Writing((*level.lines, *more), level.ruler or sideways.ruler)
 
 
-def _read_tape(photo: Raster, tray: Tray, row: Row) -> Ruler | None:
-    if row.diameter_px < CORE_PX or not (tape := find_tape(photo, tray)):
-        return None
-    return with_ruler_apart(
-        read_lines(photo, [_find_boxes(photo, tape, TAPE_PX / tape.diameter_px)]), row
-    ).ruler
+def _may_be_depths(line: Line) -> bool:
+    return sum(map(str.isdigit, line.text)) >= FEWEST_FIGURES
+
+
+def _read_tape(photo: Raster, tape: Row, row: Row) -> Ruler | None:
+    boxes = _find_boxes(photo, tape, TAPE_PX / tape.diameter_px)
+    return with_ruler_apart(read_lines(photo, [boxes]), row).ruler
 
 
 def _most_scale(margin: Row) -> float:
