@@ -2,14 +2,14 @@
 
 import random
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from log.log_kit import job_of, log_of, tray
 
-from lithoscope.drillcore import pipeline
 from lithoscope.drillcore.pipeline import work_out
 from lithoscope.drillcore.records.correction import CoreLoss, Correction
-from lithoscope.review.open_log import near
+from lithoscope.review.standing import Standing
 
 
 def random_row(rng):
@@ -77,16 +77,14 @@ def test_indices_are_ordered_and_depths_never_overlap(seed):
 def test_one_photo_s_log_is_its_part_of_the_whole(seed):
     photos, drilling, options, corrections = untidy_job(seed)
     whole = work_out(photos, corrections, drilling, options)
-    prepared = [pipeline.prepare(photo, corrections.get(photo.digest), options) for photo in photos]
-    settled, _ = pipeline.settle(prepared, drilling, options)
+    standing = Standing(SimpleNamespace(drilling=drilling, options=options), photos, corrections)
 
     def own(log, name):
         lines = [line for line in log.intervals if name in line.photos]
         return lines, [p for p in log.pieces if p.photo == name], [p for p in log.photos if p.name == name]
 
-    for photo in settled:
-        part = pipeline.log_of(near(photo, settled, drilling, options), drilling, options)
-        assert own(part, photo.name) == own(whole, photo.name)
+    for photo in photos:
+        assert own(standing.around(photo.name), photo.name) == own(whole, photo.name)
 
 
 @pytest.mark.parametrize("seed", range(40))

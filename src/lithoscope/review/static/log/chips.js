@@ -44,7 +44,8 @@ export function chips(view, index, frame) {
     ({ kind: "doubt", look: "doubt", text: `?${view.doubts.indexOf(doubt) + 1}`, title: QUESTIONS[doubt.kind].asks, at: doubt.at }));
   return [
     [...markers, ...losses].map(post),
-    [...markers, ...doubts].map((each) => chip(each, top + 1, frame)),
+    doubts.map((each) => chip(each, top - CHIP_PX, frame)),
+    markers.map((each) => chip(each, top + 1, frame)),
     losses.map((each) => chip(each, bottom - CHIP_PX - 1, frame)),
   ];
 }
