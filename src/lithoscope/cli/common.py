@@ -1,6 +1,8 @@
 """The options and the ending that subcommands share."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -20,9 +22,13 @@ Seed = Annotated[int, typer.Option(help="Makes a run repeatable.")]
 
 
 def finish(problems: Sequence[Problem], out: Path | None) -> None:
-    """Show the first problems, and exit with status 1 if there are any."""
-    for problem in problems[:MOST_PROBLEMS_SHOWN]:
-        typer.echo(f"{problem.file}: {problem.problem}", err=True)
+    """Show the first causes, each once, and exit with status 1 if there are any."""
+    files = defaultdict(list)
+    for problem in problems:
+        files[problem.problem].append(problem.file)
+    for cause, (first, *others) in islice(files.items(), MOST_PROBLEMS_SHOWN):
+        more = f" and {others[0]}" if len(others) == 1 else f" and {len(others)} more" if others else ""
+        typer.echo(f"{first}{more}: {cause}", err=True)
     if problems:
         where = f", listed in {out / 'problems.csv'}" if out else ""
         typer.echo(f"Problems: {len(problems)}{where}", err=True)
