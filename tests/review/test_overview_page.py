@@ -37,7 +37,7 @@ def test_an_edit_that_harms_a_neighbour_says_so_and_a_tray_with_no_interval_is_n
     page.get_by_role("link", name="Next hole").click()
     page.get_by_text("Start review").click()
     page.get_by_role("button", name="Fix depths").click()
-    expect(page.get_by_label("The board")).to_be_visible()
+    expect(page.get_by_label("The photo, close up")).to_be_visible()
     expect(page.get_by_label("Hole")).to_have_value("BH1")
     expect(page.get_by_label("From, m")).to_have_value("14")
     submit(page, {"Hole": "BH7", "From, m": ""})

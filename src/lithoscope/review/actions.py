@@ -77,12 +77,14 @@ class SetSound(_OnRow):
 
 
 class TieDepth(_OnRow):
-    at: Position
+    """A marker may lie a little beyond its row's end."""
+
+    at: float
     depth_m: float | None
 
 
 class DeleteMarker(_OnRow):
-    at: Position
+    at: float
 
 
 class AddRow(_Action):

@@ -7,7 +7,7 @@ from lithoscope.drillcore.depth.signs import NEAR_EDGE_M
 from lithoscope.drillcore.placing.claims import written_on
 from lithoscope.drillcore.records.drilling import ends_of
 from lithoscope.drillcore.records.holes import hole_key
-from lithoscope.drillcore.records.log import CoreLog, Piece
+from lithoscope.drillcore.records.log import CoreLog, LoggedMarker, Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import Point
 from lithoscope.review.contacts import top_of
@@ -33,7 +33,7 @@ def tray_view(now: Standing, name: str) -> View:
         "strip": STRIP,
         "pieces": [_piece(piece) for piece in pieces],
         "contacts": list(_contacts(log, photo)),
-        "markers": [vars(m) | _place(photo, m.row, m.at_px) for m in log.markers if m.photo == name],
+        "markers": [_marker(marker, photo) for marker in log.markers if marker.photo == name],
         "losses": placed_losses(photo),
         "unplaced_losses": list(unplaced_losses(photo, pieces, log.zones)),
         "doubts": [] if photo.accepted else doubts_of(photo, pieces),
@@ -54,6 +54,13 @@ def _piece(piece: Piece) -> View:
 
 def _place(photo: Photo, number: int, point: Point) -> View:
     return {"row": number - 1, "at": round(photo.tray.rows[number - 1].position_of(point), 9)}
+
+
+def _marker(marker: LoggedMarker, photo: Photo) -> View:
+    """A depth that the reviewer typed is shown even where the log could not use it."""
+    place, row = _place(photo, marker.row, marker.at_px), photo.tray.rows[marker.row - 1]
+    typed_m = next((own.depth_m for own in row.markers if abs(own.at - place["at"]) < 1e-6), None)
+    return vars(marker) | place | {"depth_m": marker.depth_m if typed_m is None else typed_m}
 
 
 def _contacts(log: CoreLog, photo: Photo) -> Iterator[View]:

@@ -34,7 +34,7 @@ def _marker_at(row: Row, at: float) -> Marker:
     """The nearest that is close by or on the same block, or else a new one."""
     block = _block_at(row, at)
     near = (m for m in row.markers if is_close(row, m.at, at) or (block and block.start <= m.at <= block.end))
-    fresh = Marker((block.start + block.end) / 2) if block else Marker(at, "mark")
+    fresh = Marker((block.start + block.end) / 2) if block else Marker(min(1.0, max(0.0, at)), "mark")
     return min(near, key=lambda marker: abs(marker.at - at), default=fresh)
 
 

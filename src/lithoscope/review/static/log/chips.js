@@ -7,6 +7,7 @@ import { QUESTIONS } from "./doubts.js";
 export const LETTER_PX = 7.4;
 const CHIP_PX = 17;
 const MARKERS = { run: "run marker", sample: "sample", spacer: "spacer", mark: "written depth" };
+const SHORT = { run: "run", sample: "sample", spacer: "spacer", mark: "depth" };
 const TIED_BY = { review: "by review", writing: "from its writing", runs: "from the runs table" };
 
 function chip({ kind, look, text, title, at }, y, { x }) {
@@ -21,9 +22,10 @@ function chip({ kind, look, text, title, at }, y, { x }) {
 
 function markerChip({ kind, at, text, depth_m, depth_from, used }) {
   const reads = text && ` that reads “${text}”`;
-  const tied = used ? `tied to ${length(depth_m)} ${TIED_BY[depth_from] ?? ""}` : "tied to no depth";
+  const untied = depth_m === null ? "tied to no depth" : "whose depth is not used";
+  const tied = used ? `tied to ${length(depth_m)} ${TIED_BY[depth_from] ?? ""}` : untied;
   const title = `A ${MARKERS[kind]}${reads}, ${tied}. Click to give its depth, or right-click if it is false.`;
-  return { kind: "marker", look: used ? "block" : "block loose", text: used ? length(depth_m) : MARKERS[kind], title, at };
+  return { kind: "marker", look: used ? "block" : "block loose", text: depth_m === null ? SHORT[kind] : length(depth_m), title, at };
 }
 
 const placedChip = ({ at, length_m }) =>

@@ -14,10 +14,14 @@ export const depths = ({ from_m, to_m }) =>
 
 export const length = (metres, decimals = 2) => `${number(inUnit(metres), decimals)} ${unit}`;
 
-/** A field of a form, for `toMetres` to read back. */
-export const field = (name, metres, offers = []) => ({ label: `${name}, ${unit}`, value: typed(metres), offers });
+/** To two decimals of the log's unit. */
+export const rounded = (metres) => inUnit(metres).toFixed(2) * METRES_IN[unit];
 
-export const typed = (metres) => (metres == null ? "" : +inUnit(metres).toFixed(4));
+const typed = (metres) => (metres == null ? "" : +inUnit(metres).toFixed(4));
+
+/** A field of a form, for `toMetres` to read back. Each of `offers` is `{metres, why}`. */
+export const field = (name, metres, offers = []) =>
+  ({ label: `${name}, ${unit}`, value: typed(metres), offers: offers.map(({ metres, why }) => ({ value: typed(metres), why })) });
 
 /** A length typed with a point or a comma, and perhaps a unit; null if nothing was typed. */
 export function toMetres(text) {

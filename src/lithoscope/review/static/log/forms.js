@@ -1,8 +1,9 @@
 // The forms of a tray's page. Each finds its thing again when it is saved, since the tray may have changed.
 
 import { ask } from "../dialog.js";
-import { board } from "./board.js";
-import { depths, field, length, toMetres, typed } from "./depths.js";
+import { closeUp } from "./close-up.js";
+import { depths, field, length, rounded, toMetres } from "./depths.js";
+import { pointAt } from "./geometry.js";
 import { depthAt, thingsAt } from "./spots.js";
 
 const SURFACES = ["planar", "undulating", "stepped"];
@@ -35,10 +36,10 @@ export function askDepths(editor) {
     note: "What you leave empty comes from the file name, the board or the depths table.",
     fields: [
       { label: "Hole", value: hole || previous?.hole },
-      field("From", from_m ?? base_m, follows ? [{ value: typed(base_m), why: "the last box's base" }] : []),
+      field("From", from_m ?? base_m, follows ? [{ metres: base_m, why: "the last box's base" }] : []),
       field("To", to_m),
     ],
-    beside: board(editor.view),
+    beside: closeUp(editor.view, editor.view.board),
     submit,
   });
 }
@@ -52,13 +53,14 @@ export function askTie(editor, spot) {
   const laid_m = depthAt(view, spot);
   const ends_m = [...view.run_ends_m].sort((a, b) => Math.abs(a - laid_m) - Math.abs(b - laid_m));
   const offers = [
-    ...ends_m.slice(0, 3).map((end_m) => ({ value: typed(end_m), why: "a run's end" })),
-    ...(laid_m === null ? [] : [{ value: +typed(laid_m).toFixed(2), why: "as now logged" }]),
+    ...ends_m.slice(0, 3).map((end_m) => ({ metres: end_m, why: "a run's end" })),
+    ...(laid_m === null ? [] : [{ metres: rounded(laid_m), why: "as now logged" }]),
   ];
   ask({
     title: own ? "The depth on this marker" : "The depth of the core here",
     note: `The tray holds ${depths(view)}. ${own?.text ? `The marker reads “${own.text}”. ` : ""}Leave it empty to take your depth off.`,
-    fields: [{ ...field("Depth", own?.depth_m, offers), ...(own?.depth_m == null && { value: offers[0]?.value }) }],
+    fields: [field("Depth", own?.depth_m ?? offers[0]?.metres, offers)],
+    beside: closeUp(view, [own?.at_px ?? pointAt(row, spot.at)]),
     submit: (text) => editor.submit({ type: "TieDepth", row: spot.row, at: own?.at ?? spot.at, depth_m: toMetres(text) }),
   });
 }

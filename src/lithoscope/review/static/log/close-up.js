@@ -1,20 +1,21 @@
-// The photo beside the depths form, enlarged on its board. A click shows the whole photo, or enlarges another part.
+// The photo beside a form, enlarged on what is to be read. A click shows the whole photo, or enlarges another part.
 
 import { html, svg } from "../dom.js";
 
-const ENLARGED = 3;
+// The room around a single point and around several, as shares of the photo.
+const ROOM = { one: 0.12, several: 0.07 };
 
-/** `points` are the ends of the board's lines of writing; there may be none. */
-export function board({ digest, tray, board: points }) {
+/** `points` are where the writing is; there may be none. */
+export function closeUp({ digest, tray }, points) {
   const [width, height] = tray.size_px;
   const image = (size) => svg("image", { href: `/images/${digest}/${size}`, width, height, preserveAspectRatio: "none" });
-  const canvas = svg("svg", { role: "img", "aria-label": "The board", onclick }, image("preview"), image("full"));
+  const canvas = svg("svg", { role: "img", "aria-label": "The photo, close up", onclick }, image("preview"), image("full"));
 
   /** Show these points with some room around them, or without any the whole photo. */
   function show(shown) {
     const range = (side, axis) => {
       const places = shown.map((point) => point[axis]);
-      const room = side / ENLARGED / (shown.length > 1 ? 5 : 2);
+      const room = side * (shown.length > 1 ? ROOM.several : ROOM.one);
       return shown.length ? [Math.max(0, Math.min(...places) - room), Math.min(side, Math.max(...places) + room)] : [0, side];
     };
     const [[left, right], [top, bottom]] = tray.size_px.map(range);
@@ -28,5 +29,5 @@ export function board({ digest, tray, board: points }) {
   }
 
   show(points);
-  return html("figure", { class: "board" }, canvas, html("figcaption", { class: "note" }, "Click the photo to enlarge a part, or to see it whole."));
+  return html("figure", { class: "close-up" }, canvas, html("figcaption", { class: "note" }, "Click the photo to enlarge a part, or to see it whole."));
 }
