@@ -17,7 +17,7 @@ def classification(tmp_path):
 
 @pytest.fixture(scope="package")
 def browser():
-    """Chromium, or Firefox if $LITHOSCOPE_BROWSER names its command (with Playwright 1.58 for Firefox 153)."""
+    """Chromium, or the Firefox that $LITHOSCOPE_BROWSER names. Firefox 153 needs Playwright 1.58."""
     playwright = pytest.importorskip("playwright.sync_api")
     name = os.environ.get("LITHOSCOPE_BROWSER", "chromium")
     if not (path := shutil.which(name) or shutil.which(f"{name}-browser")):
