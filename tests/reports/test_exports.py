@@ -13,7 +13,7 @@ from lithoscope.images import encode, read_image, resized
 from lithoscope.reports.core.files import is_result, log_files
 from lithoscope.reports.exports.ags.dictionary import GROUPS
 
-HOLES = ["Скв-1", "Skv-1", "skv-1", "钻孔 2", "Λ/3", '=a","b', "../x: y~", "𓀀"]
+HOLES = ["Скв-1", "Skv-1", "škv-1", "钻孔 2", "Λ/3", '=a","b', "../x: y~", "𓀀"]
 
 
 def exported(log, folder, export):

@@ -1,13 +1,12 @@
 """A log taken hole by hole, and its totals."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from lithoscope.drillcore.records.drilling import ROUNDING_M, Drilling
+from lithoscope.drillcore.records.drilling import ROUNDING_M
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import Contact, CoreLog, Interval, Piece
 from lithoscope.drillcore.records.photo import Photo
@@ -108,37 +107,43 @@ class Totals:
 
 
 def holes_of(log: CoreLog, reference: Iterable[Interval] = ()) -> list[Hole]:
-    """The holes that have an interval with depths."""
-    holes: dict[str, Hole] = defaultdict(lambda: Hole("", Unit(log.unit)))
-    counted = {photo.name for photo in log.photos if photo.counted}
+    """The holes that have an interval with depths, each under the first spelling of its name."""
+    holes: dict[str, Hole] = {}
+
+    def hole(name: str) -> Hole:
+        if (key := hole_key(name)) not in holes:
+            holes[key] = _empty_hole(name, log)
+        return holes[key]
+
+    counted = {photo.name: photo for photo in log.photos if photo.counted}
     for interval in log.intervals:
-        _place(holes[interval.hole].intervals, interval.from_m, interval.to_m, interval)
+        _place(hole(interval.hole).intervals, interval.from_m, interval.to_m, interval)
     for interval in reference:
-        _place(holes[interval.hole].known, interval.from_m, interval.to_m, interval)
-    spelled = {hole_key(name): hole for name, hole in holes.items()}
-    for photo in log.photos:
-        if photo.counted and (hole := spelled.get(hole_key(photo.hole))):
-            _place(hole.photos, photo.from_m, photo.to_m, photo)
+        _place(hole(interval.hole).known, interval.from_m, interval.to_m, interval)
+    for photo in counted.values():
+        _place(hole(photo.hole).photos, photo.from_m, photo.to_m, photo)
     for piece in log.pieces:
         if piece.kind in ROCK and piece.photo in counted:
-            _place(holes[piece.hole].pieces, piece.from_m, piece.to_m, piece)
+            _place(hole(piece.hole).pieces, piece.from_m, piece.to_m, piece)
     for zone in log.zones:
-        _place(holes[zone.hole].zones, zone.from_m, zone.to_m, zone.code)
+        _place(hole(zone.hole).zones, zone.from_m, zone.to_m, zone.code)
     for fracture in log.fractures:
         if fracture.origin == "natural" and fracture.photo in counted:
-            _place(holes[fracture.hole].fractures, fracture.depth_m, fracture.depth_m, fracture)
-    for name, hole in holes.items():
-        hole.name = name or UNNAMED
-        _add_drilling(hole, log.drilling, hole_key(name))
-        for placed in (hole.intervals, hole.known, hole.photos, hole.pieces, hole.zones, hole.fractures):
+            _place(hole(fracture.hole).fractures, fracture.depth_m, fracture.depth_m, fracture)
+    for each in holes.values():
+        for placed in (each.intervals, each.known, each.photos, each.pieces, each.zones, each.fractures):
             placed.sort(key=lambda item: item[0])
-    return [holes[name] for name in sorted(holes, key=natural_order) if holes[name].intervals]
+    return sorted(
+        (each for each in holes.values() if each.intervals), key=lambda each: natural_order(each.name)
+    )
 
 
-def _add_drilling(hole: Hole, drilling: Drilling, key: str) -> None:
-    hole.collar = drilling.collars.get(key, Collar())
-    hole.course = course_of(drilling.survey.get(key, ())) or hole.collar.course
-    hole.strata = [(Reach(stratum.from_m, stratum.to_m), stratum) for stratum in drilling.strata.get(key, ())]
+def _empty_hole(name: str, log: CoreLog) -> Hole:
+    key, drilling = hole_key(name), log.drilling
+    collar = drilling.collars.get(key, Collar())
+    course = course_of(drilling.survey.get(key, ())) or collar.course
+    strata = [(Reach(stratum.from_m, stratum.to_m), stratum) for stratum in drilling.strata.get(key, ())]
+    return Hole(name or UNNAMED, Unit(log.unit), collar, course, strata=strata)
 
 
 def _place(placed: list, top_m: float | None, base_m: float | None, item: object) -> None:

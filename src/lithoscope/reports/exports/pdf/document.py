@@ -56,7 +56,7 @@ def pdf_bytes(log: CoreLog, holes: Sequence[Hole], notice: str | None = None) ->
         twins[photo.same_as].append(photo)
     for hole in holes:
         _bookmark(canvas, hole.name, level=0)
-        head = [*logo_of(log), (title_block(log, hole), 0)]
+        head: Body = [*logo_of(log), (title_block(log, hole), 0)]
         for heading, pages in _parts(hole, log.project.pdf_scale, twins):
             for count, page in enumerate(pages, 1):
                 if count == 1:
