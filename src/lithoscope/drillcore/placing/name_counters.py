@@ -10,6 +10,9 @@ from lithoscope.drillcore.placing.name_ranges import Range
 from lithoscope.drillcore.placing.name_words import CUT, HOLE, PART, is_code
 from lithoscope.files import natural_order
 
+# A camera's number has at least so many figures, and a box's has fewer.
+CAMERA_FIGURES = 4
+
 
 class Name(NamedTuple):
     """A name without its depths, or the folders above one."""
@@ -30,7 +33,7 @@ class _Seen(NamedTuple):
 class _Steps(NamedTuple):
     """How often a number changes from one photo to the next, and what the depths do then.
 
-    It is `shared` if it may stay the same from box to box.
+    It is `shared` if it may stay the same from box to box, and `unique` if no two photos have the same.
     """
 
     changes: int
@@ -38,6 +41,7 @@ class _Steps(NamedTuple):
     back: int
     boxes: int
     shared: bool
+    unique: bool
 
 
 def without_counters(names: Sequence[Name]) -> tuple[list[str], list[int | None]]:
@@ -64,7 +68,8 @@ def _steps(seen: list[_Seen]) -> _Steps:
         onward=sum(a.meets(b) or (step > 1 and _spans(a, b, step)) for a, b, step in changes),
         back=sum(not a.meets(b) and (a.overlaps(b) or (step > 0 and b < a)) for a, b, step in changes),
         boxes=sum(_spans(*change) for change in changes),
-        shared=any(a[::2] == b[::2] and a.depths.meets(b.depths) for a, b in pairwise(seen)),
+        shared=any(a.number == b.number and a.depths.meets(b.depths) for a, b in pairwise(seen)),
+        unique=len({each.number for each in seen}) == len(seen) > 1,
     )
 
 
@@ -83,7 +88,9 @@ def _cut(name: Name, parts: dict[re.Match[str], _Steps]) -> tuple[str, int | Non
             text, last = text[: part.start()] + CUT * len(part[0]) + text[part.end() :], part
             boxes += (
                 [int(part[2])]
-                if not (continues or steps.shared) and len(part[2]) <= 3 and 2 * steps.boxes >= steps.changes
+                if not (continues or steps.shared)
+                and len(part[2]) < CAMERA_FIGURES
+                and 2 * steps.boxes >= steps.changes
                 else []
             )
     return text, next(iter(boxes), None)
@@ -94,9 +101,12 @@ def _counts(name: Name, part: re.Match[str], steps: _Steps) -> bool:
     before, after = name.text[: part.start()], name.text[part.end() :]
     if HOLE.search(part[0]):
         return False
-    # One hole may begin by chance where another ends, so what is much like a hole's name must do so twice.
-    signs_of_a_hole = is_code(part[0]) + steps.shared + (not is_code(CUT.join([name.folder, before, after])))
-    if steps.onward > max(steps.back, signs_of_a_hole >= 2):
+    has_rival = is_code(CUT.join([name.folder, before, after]))
+    # One hole may begin by chance where another ends, so what is much like a hole's name must do so often.
+    is_like_hole = is_code(part[0]) + steps.shared + (not has_rival) >= 2
+    if steps.onward > max(steps.back, is_like_hole * max(1, 0.75 * steps.changes * steps.shared)):
+        return True
+    if steps.unique and has_rival and len(part[2]) >= CAMERA_FIGURES:
         return True
     # With nothing against it, "Kiste 5" after "BH1" counts something in that hole.
     follows_hole = HOLE.search(before) or (is_code(before.rpartition(CUT)[2]) and not steps.changes)

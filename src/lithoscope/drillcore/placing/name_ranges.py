@@ -17,7 +17,7 @@ NOTATIONS = {
 INCH = r"""(?: ?(?:"|”|''|′′|in))"""
 INCHES = rf"(?<=['’′t])(?:[ _-](?=[\d.]+{INCH}))?(?P<END_inches>\d\d?(?:\.\d+)?){INCH}?"
 UNIT = rf"[ _]?(?P<END_unit>mm|cm|met(?:re|er)s?|m|ft|feet|['’′]|м|米)(?:{INCHES})?(?: ?bg[ls])?"
-DEPTH = rf"(?![.,]?\d)\.?(?:{UNIT}(?!(?!to|至)[^\W_]))?"
+DEPTH = rf"(?![.,pm]?\d)\.?(?:{UNIT}(?!(?!to|至)[^\W_]))?"
 BETWEEN = rf"[ _]*(?:(?P<dash>[-‐–—−~÷]+|to|至|到)|(?P<word>{LETTER}{{1,4}})(?=[ _]))[ _]*|_|(?P<space> )"
 # In a lookahead, so that "1-2-3" offers both of its ranges.
 PAIRS = {
@@ -25,7 +25,7 @@ PAIRS = {
     for notation, number in NOTATIONS.items()
     for top, base in [[(number + DEPTH).replace("END", end) for end in ("top", "base")]]
 }
-LABEL = re.compile(rf"{LETTER}[ _.:#(-]*$")
+LABEL = re.compile(rf"(?:{LETTER}|#)[ _.:#(-]*$")
 SHORTEST_BOX_M, LONGEST_BOX_M = 0.1, 30
 # Depths meet if they are less than this share of a box apart.
 SLACK = 0.15
@@ -58,6 +58,10 @@ class Range:
     def depths(self) -> tuple[float, float]:
         return self.from_m, self.to_m
 
+    @property
+    def is_box_long(self) -> bool:
+        return SHORTEST_BOX_M <= self.length_m <= LONGEST_BOX_M
+
     def overlaps(self, other: "Range") -> bool:
         return max(self.from_m, other.from_m) < min(self.to_m, other.to_m)
 
@@ -76,7 +80,7 @@ def ranges_in(name: str, unit: str) -> Iterator[Range]:
             pair: _range(pair, notation, unit) for pair in pairs.finditer(text) if _is_free(pair, boxes)
         }
         yield from ranges.values()
-        yield from _lists([found for pair, found in ranges.items() if pair["dash"] and found.length_m > 0])
+        yield from _lists([found for pair, found in ranges.items() if pair["dash"] and found.is_box_long])
 
 
 def _is_free(pair: re.Match[str], boxes: list[re.Match[str]]) -> bool:
@@ -90,12 +94,10 @@ def _is_free(pair: re.Match[str], boxes: list[re.Match[str]]) -> bool:
 def _range(pair: re.Match[str], notation: str, unit: str) -> Range:
     before, named = pair.string[: pair.start()], pair["top_unit"] or pair["base_unit"]
     from_m, to_m = (_metres(pair, end, named or unit) for end in ("top", "base"))
-    points = _points(pair, notation) + (from_m < to_m) + (SHORTEST_BOX_M <= to_m - from_m <= LONGEST_BOX_M)
-    slot = notation, len(re.findall(r"\d+(?:[.,]\d+)?", before))
+    slot, labelled = (notation, len(re.findall(r"\d+(?:[.,]\d+)?", before))), bool(LABEL.search(before))
     whole = (int(pair["top"]), int(pair["base"])) if not named and not _marks(pair) else ()
-    return Range(
-        from_m, to_m, *pair.span("pair"), points, slot, bool(named), bool(LABEL.search(before)), whole
-    )
+    found = Range(from_m, to_m, *pair.span("pair"), 0, slot, bool(named), labelled, whole)
+    return replace(found, points=_points(pair, notation) + (from_m < to_m) + found.is_box_long)
 
 
 def _metres(pair: re.Match[str], end: str, unit: str) -> float:

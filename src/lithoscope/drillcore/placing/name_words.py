@@ -13,7 +13,8 @@ HOLE = re.compile(r"(?:bh|dh|dd|zk|hole|скв|孔)[\W_]*\d", re.I)
 BOX_WORDS = "box|boxes|trays?|caja|caixa|caisse|kiste|ящик|ящ"
 BOX = re.compile(
     rf"(?:(?<!{LETTER})(?:core ?)?(?:{BOX_WORDS})|箱|第|(?<=[ _])(?=\d+\+\d))"
-    r"[\s_.#(-]*(?:no\.?\s*)?(\d+)(?![.,]?\d)(?:(?:[+&]\d+)+|-\d+(?![.,]?\d|-\d|\s*(?:m|ft)))?\)?",
+    r"[\s_.#(-]*(?:no\.?\s*)?(\d+)(?![.,]?\d)"
+    r"(?:(?:[+&]\d+)+|-\d+(?![^\d\s]?\d| \D{1,3} \d|\s*(?:m|ft)))?\)?",
     re.I,
 )
 # Twins are known by their pieces. These words settle it where the pieces are unclear, and say which is dry.
@@ -29,7 +30,7 @@ PART = re.compile(
 YEAR, DAY, TIME = r"(?:19|20)\d\d", r"[0-3]?\d", r"[0-2]?\d(?P<colon>[-_.:]?)[0-5]\d(?P=colon)[0-5]\d+"
 DATES = (
     rf"{YEAR}(?P<dot>[-_.]?)(?:0[1-9]|1[0-2])(?P=dot)[0-3]\d|{YEAR}年\d+月\d+日|^{YEAR}-[01]\d$",
-    rf"{DAY}(?P<dash>[-_.]){DAY}(?P=dash){YEAR}",
+    rf"{DAY}(?P<dash>[-_.]){DAY}(?P=dash){YEAR}(?!-[01]\d-)",
     # These could be much else, unless they are whole words and no other word's number.
     rf"(?<![^ _])(?<!{LETTER}[ _]){DAY}"
     rf"(?:[ -]?{LETTER}{{3,9}}[ -]?{YEAR}"
@@ -37,15 +38,14 @@ DATES = (
 )
 CAMERA = r"(?:img|dsc[fn]?|dji|pxl|gopr)[_-]?\d+(?:-\d+$)?|^\d{3}[a-z_]{5}$|dcim"
 # "Run 3" and "Runs 1-3" count runs, but "Run 12-15" may give depths.
-RUN = r"run(?:s[ _]*\d+-|[ _]*)\d+(?![.,-]?\d)"
+RUN = r"(?:day|run(?:s[ _]*\d+-)?)[ _]*\d+(?![.,-]?\d)"
 NOISE = re.compile(
     rf"(?<![\d.,])(?:{'|'.join(DATES)})(?:(?:[ _T-]| at ){TIME})?(?![.,]?\d)|(?<!{LETTER})(?:{CAMERA}|{RUN})",
     re.I,
 )
 # Such a word says what a picture is. It names no hole, and labels no number as anything but depths.
-PLAIN = re.compile(
-    rf"(?<!{LETTER})(?:cores?|photos?|images?|copy of|depths?|from|инт|wet|dry)(?!{LETTER})\.?", re.I
-)
+PLAIN_WORDS = "cores?|photos?|fotos?|фото|images?|copy of|edited|depths?|from|инт|wet|dry"
+PLAIN = re.compile(rf"(?<!{LETTER})(?:{PLAIN_WORDS})(?!{LETTER})\.?", re.I)
 
 
 def plain_name(name: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lithoscope.drillcore.placing.hole_names import folder_holes, hole_in, likeness, without_twin_words
-from lithoscope.drillcore.placing.name_counters import Name, without_counters
+from lithoscope.drillcore.placing.name_counters import CAMERA_FIGURES, Name, without_counters
 from lithoscope.drillcore.placing.name_depths import chosen, weighed_ranges
 from lithoscope.drillcore.placing.name_ranges import Range
 from lithoscope.drillcore.placing.name_words import BOX, CUT, HOLE, PART, STATE, is_code, plain_name
@@ -94,9 +94,9 @@ def _with_last_numbers(texts: Sequence[str], splits: list[_Split]) -> list[_Spli
 
 
 def _last_count(text: str) -> tuple[str, int] | None:
-    """A number of four figures is a camera's, and what stands before it may be too."""
     for last in list(PART.finditer(text))[-1:]:
-        if len(last[2]) <= 3 and is_code(stem := text[: last.start()]) and not HOLE.search(last[0]):
+        stem = text[: last.start()]
+        if len(last[2]) < CAMERA_FIGURES and is_code(stem) and not HOLE.search(last[0]):
             return stem, int(last[2])
     return None
 
@@ -104,9 +104,10 @@ def _last_count(text: str) -> tuple[str, int] | None:
 def _holes(rests: Sequence[str], folders: Sequence[str], in_folders: Sequence[str]) -> Iterator[str]:
     """What stands before the depths, if it has a number. Else what is most like a hole, if no folder is."""
     befores = [hole_in(rest.partition(HERE)[0]) for rest in rests]
-    words = defaultdict(set)
-    for folder, before in zip(folders, befores, strict=True):
+    words, holes = defaultdict(set), defaultdict(set)
+    for folder, before, in_folder in zip(folders, befores, in_folders, strict=True):
         words[folder].add(before)
+        holes[before].add(in_folder)
     for rest, before, folder, in_folder in zip(rests, befores, folders, in_folders, strict=True):
         after = hole_in(rest.partition(HERE)[2].replace(HERE, CUT))
         if re.search(r"\d", before):
@@ -114,7 +115,9 @@ def _holes(rests: Sequence[str], folders: Sequence[str], in_folders: Sequence[st
         elif likeness(after) >= max(2, likeness(in_folder)):
             yield after
         else:
-            yield "" if likeness(in_folder) >= 2 + (len(words[folder]) > 1) else before
+            # A mere word is more likely a hole if its folder has others, and less if other folders have it.
+            needed = 2 + (len(words[folder]) > 1) - (len(holes[before]) > 1)
+            yield "" if likeness(in_folder) >= needed else before
 
 
 def _state(path: Sequence[str]) -> str:
