@@ -13,8 +13,9 @@ from lithoscope.drillcore.records.log import Interval
 from lithoscope.errors import LithoscopeError, Problem, UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.reports.core import report as core_report
-from lithoscope.reports.core.comparison import comparison_files
+from lithoscope.reports.core.comparison import agreement_lines, comparison_files
 from lithoscope.reports.core.files import file_names, is_result, log_files
+from lithoscope.reports.core.units import Unit
 
 EVERY_EXPORT = ("ags", "las", "pdf")
 
@@ -99,7 +100,7 @@ def test_the_report_says_how_the_log_was_made(tmp_path):
     text = Page(written(log, tmp_path, ["ags"], "Rendered core.", known).path / "report.html").text
     for words in ("Rendered core.", "77.7", log.model, *log.conventions, "by Ана: 1 of 2", "Skv-1"):
         assert words in text
-    assert "1 break suggested as mechanical" in text
+    assert "1 break suggested as mechanical" in text and "None" not in text
 
 
 def test_names_stay_text_in_the_report(tmp_path):
@@ -165,6 +166,7 @@ def test_a_comparison_in_feet_speaks_feet():
     (_, text), (_, page) = comparison_files(pairs, "hand.csv", "fast", "ft")
     (line,) = csv.DictReader(text.splitlines())
     assert [line[name] for name in ("from_m", "from_ft", "fractures_per_ft_photo")] == ["36.576", "120", "3"]
+    assert "per foot: mean absolute error 1.0" in list(agreement_lines(pairs, Unit("ft")))[1]
     assert "120.00" in page and "per foot" in page and not re.search(r"36\.58|[,\d] m\b|metre", page)
 
 

@@ -13,19 +13,16 @@ def compare(
     hand_log: Annotated[Path, typer.Argument(help="CSV, xlsx or AGS4: hole, from, to, and RQD, TCR or SCR.")],
 ) -> None:
     """Compare a log with your own hand log of the same core, run by run."""
-    from lithoscope.drillcore.evaluation.comparison import INDICES
     from lithoscope.jobs.compare import compare_logs
-    from lithoscope.reports.core.comparison import PAGE, TABLE
+    from lithoscope.reports.core.comparison import PAGE, TABLE, agreement_lines
+    from lithoscope.reports.core.units import Unit
     from lithoscope.tables import listed
 
     result = compare_logs(out, hand_log)
     for table in result.tables:
         typer.echo(table)
-    for found in result.agreements:
-        typer.echo(
-            f"{INDICES[found.index]}: mean absolute error {found.error:.1f}, "
-            f"bias {found.bias:+z.1f} (photo less hand), intervals {found.count}"
-        )
+    for line in agreement_lines(result.pairs, Unit(result.unit)):
+        typer.echo(line)
     if result.left_out:
         typer.echo(f"Left out, not wholly photographed: {listed(result.left_out)}. See {out / TABLE}.")
     typer.echo(f"Plots: {out / PAGE}")

@@ -11,7 +11,16 @@ from lithoscope.drillcore.placing.table_lines import STRETCH, depth_unit, stretc
 from lithoscope.drillcore.placing.table_shares import TCR, Form, form_of, has_value, percent
 from lithoscope.drillcore.records.drilling import ROUNDING_M, Run, runs_between
 from lithoscope.drillcore.records.holes import hole_key
-from lithoscope.tables import Columns, LineError, Record, Table, TableSource, TableSummary, read_table
+from lithoscope.tables import (
+    METRES_IN,
+    Columns,
+    LineError,
+    Record,
+    Table,
+    TableSource,
+    TableSummary,
+    read_table,
+)
 
 # Each hole's name, with the depths of its photos.
 Photographed = Mapping[str, Sequence[tuple[float, float]]]
@@ -107,7 +116,8 @@ def _run(record: Record, forms: Mapping[str, Form], unit: str) -> Run:
     from_m, to_m = stretch_of(record, unit)
     loss_m = round((to_m - from_m) * _lost_percent(record, forms, unit) / 100, 9)
     if not 0 <= loss_m <= to_m - from_m + 1e-6:
-        raise record.error(f"{loss_m:g} m of core loss does not fit a run of {to_m - from_m:g} m.")
+        loss, run = (f"{length_m / METRES_IN[unit]:g} {unit}" for length_m in (loss_m, to_m - from_m))
+        raise record.error(f"{loss} of core loss does not fit a run of {run}.")
     if not loss_m or not record.text("loss from"):
         return Run(from_m, to_m, loss_m)
     loss_from_m = record.length_m("loss from", depth_unit(record) or unit)

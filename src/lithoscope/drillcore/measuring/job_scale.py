@@ -83,7 +83,8 @@ def _contradiction(photos: Sequence[Photo], off: Mapping[int, float], options: L
         return []
     first = photos[min(off)]
     if options.row_length_m:
-        found = f"a channel is {off[min(off)]:.2f} m long, not the {options.row_length_m:g} m of --row-length"
+        ruled, given = options.show(off[min(off)]), options.show(options.row_length_m)
+        found = f"a channel is {ruled} long, not the {given} of --row-length"
     else:
         width_mm = 1000 * off[min(off)] / _shape(first)
         found = f"the core is {width_mm:.0f} mm thick, not the {options.diameter_mm:g} mm of --diameter"

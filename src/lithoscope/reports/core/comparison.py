@@ -1,7 +1,7 @@
 """The table and the page that set a log beside a hand log."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -39,6 +39,14 @@ def comparison_csv(pairs: Sequence[Pair], unit: Unit) -> str:
             depths = (end_m and end_m / unit.metres for end_m in (pair.hand.from_m, pair.hand.to_m))
             cells += (value and round(value, 2) for value in (*depths, *_parts(pair, FREQUENCY)))
     return csv_text(columns, lines)
+
+
+def agreement_lines(pairs: Sequence[Pair], unit: Unit) -> Iterator[str]:
+    for found in agreements_of([_per_unit(pair, unit) for pair in pairs]):
+        yield (
+            f"{_names(unit)[found.index]}: mean absolute error {found.error:.1f}, "
+            f"bias {found.bias:+z.1f} (photo less hand), intervals {found.count}"
+        )
 
 
 def _parts(pair: Pair, index: str) -> tuple[float | None, ...]:
