@@ -114,7 +114,9 @@ def _marks(pair: re.Match[str]) -> int:
 def _points(pair: re.Match[str], notation: str) -> int:
     """Marks, a unit and a dash speak for depths. What stands around the pair may speak against."""
     before, after, marks = pair.string[: pair.start()], pair.string[pair.end("pair") :], _marks(pair)
-    points = 2 * bool(pair["dash"]) + 4 * bool(pair["top_unit"] or pair["base_unit"]) - bool(pair["word"])
+    points = 2 * bool(pair["dash"]) + 4 * bool(pair["top_unit"] or pair["base_unit"])
+    if pair["word"]:  # such as "bis" or "a", which is as good as a dash between two decimals
+        points += 2 if marks == 2 and pair["word"].islower() else -1
     points += -(marks < 2) if notation == "underscore" else 2 * marks
     if pair["space"] and marks < 2 and not (pair["top_unit"] and pair["base_unit"]):
         points = -2
