@@ -57,7 +57,7 @@ def test_the_overview_explains_itself_keeps_its_place_and_leads_everywhere(tmp_p
     colours = page.locator("footer i").evaluate_all(
         "all => all.map(i => getComputedStyle(i).backgroundColor)"
     )
-    assert len(set(colours)) == len(colours) == 13
+    assert len(set(colours)) == len(colours) == 14
 
     page.get_by_role("button", name="By depth").click()
     page.locator(".card", has_text=names[10]).click()

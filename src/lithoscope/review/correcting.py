@@ -84,6 +84,7 @@ class Corrector:
     def _on_contacts(
         self, old: Correction, action: actions.ContactAction
     ) -> tuple[tuple[Correction, ...], str]:
+        said: dict[str, object]
         if isinstance(action, actions.SetOrigin):
             said, what = {"origin": action.origin}, f"Made {_named(action.tops)} {action.origin}"
         else:

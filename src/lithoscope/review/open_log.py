@@ -15,6 +15,10 @@ from lithoscope.review.standing import Standing
 class OpenLog:
     """A tray's id is its photo's digest. Further copies of the photo add a number to it."""
 
+    now: Standing
+    ids: dict[str, str]
+    _job_stamp: object
+
     def __init__(self, out: Path) -> None:
         self.out = out
         self._files: dict[str, tuple[int, ...]] = {}
@@ -48,7 +52,7 @@ class OpenLog:
     def _open_job(self) -> None:
         stamp, job = file_stamp(self.out / JOB), read_job(self.out)
         photos, copies = photos_of(self.out, job), Counter[str]()
-        self.ids: dict[str, str] = {}
+        self.ids = {}
         for photo in photos:
             copies[photo.digest] += 1
             self.ids[photo.name] = f"{photo.digest}-{copies[photo.digest]}".removesuffix("-1")

@@ -65,12 +65,11 @@ def _marker(marker: LoggedMarker, photo: Photo) -> View:
 
 def _contacts(log: CoreLog, photo: Photo) -> Iterator[View]:
     """One for each side of a contact that lies in the photo. `top` names the contact in an action."""
-    for piece in log.pieces:
-        for name, number, point in piece.contact.sides if piece.contact else ():
+    for piece, contact in ((piece, piece.contact) for piece in log.pieces if piece.contact):
+        top = top_of(piece, photo) if piece.photo == photo.name else None
+        for upper, (name, number, point) in enumerate(reversed(contact.sides)):
             if name == photo.name:
-                is_upper = (name, number, point) != piece.contact.sides[-1]
-                top = top_of(piece, photo) if piece.photo == name else None
-                yield vars(piece.contact) | _place(photo, number, point) | {"top": top, "is_upper": is_upper}
+                yield vars(contact) | _place(photo, number, point) | {"top": top, "is_upper": bool(upper)}
 
 
 def _untied_run_ends(now: Standing, log: CoreLog, photo: Photo) -> list[float]:

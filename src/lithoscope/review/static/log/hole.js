@@ -12,7 +12,7 @@ import { tracks } from "./tracks.js";
 const LEGENDS = {
   Trays: [["open", "To review"], ["edited", "Edited"], ["accepted", "Accepted"], ["problem", "Problem"]],
   RQD: [["very-poor", "Very poor"], ["poor", "Poor, from 25"], ["fair", "Fair, 50"], ["good", "Good, 75"], ["excellent", "Excellent, 90"]],
-  Recovery: [["scr", "SCR, solid core"], ["tcr", "TCR, all rock"], ["rubble", "NI, rubble"], ["lost", "NR, lost core"]],
+  Recovery: [["scr", "SCR, solid"], ["tcr", "TCR, all rock"], ["rubble", "NI, rubble"], ["lost", "NR, lost core"], ["uncountable", "Too broken to count fractures"]],
 };
 const ORDER_NOTE = "In brackets: how low and high RQD may be. The most doubtful trays have a problem, or the widest range.";
 const ZOOMED_PX_PER_M = 24;

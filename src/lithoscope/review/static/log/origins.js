@@ -27,7 +27,7 @@ export function origins(editor) {
     fill(tally, `${count("natural")} natural, ${count("mechanical")} mechanical`);
     fill(note, least === null
       ? "Slide to make breaks mechanical, the likeliest first."
-      : `Mechanical from a chance of ${Math.round(100 * least)} %, but for those that you set.`);
+      : `Mechanical from a chance of ${Math.round(100 * least)} %, apart from those you set.`);
   }
 
   const element = html("section", { class: "origins" },

@@ -11,6 +11,7 @@ const LEGEND = [
   ["unsound", "Unsound"], ["doubt", "Possible break"], ["rubble", "Rubble"], ["unseen", "Not in view"],
   ["block", "Block, marker"], ["loss", "Lost core"],
 ];
+const UNSURE_TCR = 5;
 const SCALE_FROM = { given: "as given", ruler: "by the ruler in the photos", review: "as measured in review" };
 
 function figure(label, value) {
@@ -33,8 +34,8 @@ function interval(run, before) {
       figure("SCR", number(run.scr, 1)),
       figure("RQD range", range(run.rqd_low, run.rqd_high)),
       figure("Fract./m", run.fracture_code ?? number(run.fractures_per_m, 1))),
-    run.tcr_high - run.tcr_low >= 1 &&
-      html("small", { class: "warn" }, `TCR may be ${range(run.tcr_low, run.tcr_high)}: the run's end is unsure. Tie it with D.`));
+    run.tcr_high - run.tcr_low >= UNSURE_TCR &&
+      html("small", { class: "warn" }, `TCR may be ${range(run.tcr_low, run.tcr_high)}. Tie its ends.`));
 }
 
 /** What lies above the tray's breaks. */
@@ -44,7 +45,7 @@ export function indices({ view }, opened, doubts) {
     view.problems.map((problem) => html("p", { class: "notice" }, problem)),
     view.doubts.length > 0 &&
       button([`Look at ${counted(view.doubts.length, "doubt")}`, keyCap("Space")], doubts.next, { class: "doubts", title: "Where the model is unsure, and RQD depends on the answer" }),
-    view.intervals.map((run) => interval(run, before(run))),
+    html("div", { class: view.intervals.length > 2 && "many" }, view.intervals.map((run) => interval(run, before(run)))),
     view.notes.map((note) => html("p", { class: "note" }, note)),
   ];
 }

@@ -79,6 +79,8 @@ export function tracks({ trays, intervals, zones }, width, height) {
     track(0, "RQD, %", 100, [["rqd", classLook]]),
     track(1, "SCR and TCR, %", 100, [["tcr", () => "tcr"], ["scr", () => "scr"]]),
     track(2, "Fractures per m", mostFractures, [["fractures_per_m", () => "frequency"]]),
+    // Too broken to count, which a blank would pass off as no fractures.
+    intervals.filter((run) => run.fracture_code === "NI").map((run) => box(run, left(2), wide, { class: "uncountable" })),
     heading("NI, NR", left(3), ZONES),
     box({ from_m: top, to_m: base }, left(3), ZONES, { class: "ground" }),
     zonesOf("NI", "rubble", left(3)),
