@@ -11,7 +11,18 @@ import httpx
 import msgspec
 import pytest
 from fastapi.testclient import TestClient
-from review.known_jobs import BARE, COMMAND, FIRST, IN_A_ROW, SOLID, blotches, eventually, known_log, table
+from review.known_jobs import (
+    BARE,
+    COMMAND,
+    FIRST,
+    IN_A_ROW,
+    SECOND,
+    SOLID,
+    blotches,
+    eventually,
+    known_log,
+    table,
+)
 
 from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.records.calibration import Calibration
@@ -136,9 +147,11 @@ def test_the_page_shows_the_tables_numbers_in_a_long_hole_with_runs(tmp_path):
 
 
 def test_a_measured_scale_outlives_a_new_log_unless_that_gives_its_own(log, caplog):
+    Tab(log, SECOND).send("Accept", accepted=True)
     tab = Tab(log)
     assert tab.send("SetScale", start=[50, 90], end=[550, 90], length_m=45).status_code == 422
     assert tab.rqd_after("SetScale", start=[50, 90], end=[550, 90], length_m=0.45) == pytest.approx(76.05)
+    assert SECOND in tab.view["warnings"][1]
     known_log(log.parent, row_length=None)
     assert table(log / "photos.csv")[0]["scale_from"] == "review"
     assert Tab(log).view["intervals"][0]["rqd"] == pytest.approx(76.05)

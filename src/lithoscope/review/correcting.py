@@ -50,7 +50,6 @@ class Corrector:
         return (new,), what
 
     def _on_tray(self, old: Correction, action: actions.OwnAction) -> tuple[Correction, str]:
-        # An edit is of particular pieces, so they are kept with it.
         tray, show = self.photo.tray, self.now.options.show
         match action:
             case actions.Accept(accepted=True):

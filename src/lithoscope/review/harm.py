@@ -10,8 +10,10 @@ MOST_NAMED = 2
 
 
 def harm_of(before: Standing, after: Standing, name: str) -> list[str]:
-    """Sentences on each other tray that has lost its interval or gained a problem."""
-    near = before.near(name) | after.near(name)
+    """Sentences on the trays that have lost their interval or gained a problem. A new scale reaches all."""
+    near = (
+        before.near(name) | after.near(name) if before.options == after.options else frozenset(after.photos)
+    )
     was, now = (log.photos | {p.name: p for p in log.log_of(near).photos} for log in (before, after))
     harms = [
         harm for other in now if other != name and other in was for harm in _harm(was[other], now[other])

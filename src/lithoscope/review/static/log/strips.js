@@ -1,9 +1,10 @@
 // A tray's rows, straightened and at one scale, and the pointer's work on them.
 
-import { button, fill, follow, html, svg } from "../dom.js";
+import { fill, follow, html, svg } from "../dom.js";
 import { dragFrom } from "./drags.js";
 import { lengthOf, onRow } from "./geometry.js";
 import { BAND_PX, SCALE_PX, overlay } from "./overlay.js";
+import { rowMenu } from "./row-menu.js";
 import { TOOLS } from "./tools.js";
 
 const GUTTER_PX = 34;
@@ -99,17 +100,7 @@ export class Strips {
     const onpointerdown = (event) => event.button === 0 && this.#press(index, event);
     const oncontextmenu = (event) => (event.preventDefault(), this.use(TOOLS.x, this.#aim(index, event)));
     const canvas = svg("svg", { onpointerdown, oncontextmenu }, drawn, selection, cursor, edge);
-    const act = (label, action, disabled) =>
-      button(label, ({ target }) => (target.blur(), this.editor.edit({ row: index, ...action })), { disabled });
-    const menu = html("div", { class: "row-menu" },
-      button(`${index + 1}`, () => {}, { "aria-label": `Row ${index + 1} actions` }),
-      html("div", null,
-        act("Move up", { type: "ReorderRow", to: index - 1 }, index === 0),
-        act("Move down", { type: "ReorderRow", to: index + 1 }, index === count - 1),
-        act("Reverse", { type: "ReverseRow" }),
-        act("Read again", { type: "ReadRow" }),
-        act("Delete row", { type: "DeleteRow" })));
-    const element = html("div", { class: "row" }, menu, html("div", { class: "strip" }, picture, canvas));
+    const element = html("div", { class: "row" }, rowMenu(this.editor, index, count), html("div", { class: "strip" }, picture, canvas));
     return { element, picture, canvas, drawn, selection, cursor, edge };
   }
 
