@@ -65,6 +65,24 @@ def test_a_half_legible_board_fills_its_gap_but_a_blank_one_does_not():
     assert ends(blank)[1] is None and blamed(blank) == ["IMG_701.JPG"]
 
 
+def test_a_figure_that_was_missed_comes_from_the_box_before():
+    missed = board("BH1; 4.5-172")
+    assert ends(log_with(["BH1; 11.5-14.5", missed], rows={1: ("s900 e100",) * 3}))[1] == (14.5, 17.2)
+
+
+def test_a_comma_read_as_a_one_yields_to_the_precision_of_the_other_boards():
+    doubtful = board("BH1; 17611-179", others=[("176.1-179", 1.0), ("1761-179", 0.4)])
+    assert ends(log_with([*(f"BH1; {top}.0-{top + 3}.0" for top in range(0, 24, 3)), doubtful]))[-1] == (
+        176.1,
+        179,
+    )
+
+
+def test_an_s_in_a_hole_s_number_is_a_five_where_it_may_be():
+    assert log_with([board("0.0-3.0; AB-S3", others=[("AB-53", 0.1)])]).photos[0].hole == "AB-53"
+    assert log_with(["0.0-3.0; AB-S3"]).photos[0].hole == "AB-S3"
+
+
 def test_depths_on_a_box_s_edges_are_at_its_first_and_last_corners():
     def edges(base_at):
         return Writing(

@@ -53,7 +53,7 @@ def find_text(image: Pixels) -> list[TextBox]:
     padded = cv2.copyMakeBorder(
         image, 0, -height % MULTIPLE_PX, 0, -width % MULTIPLE_PX, cv2.BORDER_REPLICATE
     )
-    ink = _session("det")(_as_input(padded))[0][0, 0, :height, :width]
+    ink = _session("det")(_as_input(np.asarray(padded)))[0][0, 0, :height, :width]
     count, blots, boxes, _ = cv2.connectedComponentsWithStats((ink > INK).astype(np.uint8))
     found = []
     for blot, (left, top, wide, high, _) in enumerate(boxes[1:count], 1):

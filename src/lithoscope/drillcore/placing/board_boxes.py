@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lithoscope.drillcore.placing import board_words as words
 from lithoscope.drillcore.placing.board_layout import is_below, is_beside, label_of
-from lithoscope.drillcore.placing.claims import board_lines
+from lithoscope.drillcore.placing.claims import board_lines, written_on
 from lithoscope.drillcore.placing.written_numbers import numbers_in
 from lithoscope.drillcore.records.photo import Photo
 
@@ -19,17 +19,29 @@ def with_box_numbers(hole: Sequence[Photo]) -> list[Photo]:
     placed = sorted(
         (photo for photo in hole if photo.has_depths and photo.length_m > 0), key=lambda p: p.top_m
     )
-    offered = {photo.name: _offered(photo) for photo in placed}
-    boxes = {}
-    for at, photo in enumerate(placed):
-        own, near = offered[photo.name], placed[max(0, at - 2) : at + 3]
-        votes = {
-            box: sum(_counts_on(photo, box, other, offered[other.name]) for other in near) for box in own
-        }
-        borne = {box for box, count in votes.items() if count and count == max(votes.values())}
-        if photo.place.box is None and len(found := _labelled(photo) or borne) == 1:
-            boxes[photo.name] = found.pop()
+    offered = [_offered(photo) for photo in placed]
+    # Once to choose among the numbers on each board, and again among those that were chosen.
+    for _ in range(2):
+        offered = [_borne_out(at, placed, offered) for at in range(len(placed))]
+    chosen = [(photo, own.pop()) for photo, own in zip(placed, offered, strict=True) if len(own) == 1]
+    boxes = {photo.name: box for at, (photo, box) in enumerate(chosen) if _is_in_order(at, chosen)}
     return [replace(p, place=replace(p.place, box=boxes[p.name])) if p.name in boxes else p for p in hole]
+
+
+def _is_in_order(at: int, chosen: Sequence[tuple[Photo, int]]) -> bool:
+    photo, box = chosen[at]
+    near = chosen[max(0, at - 3) : at + 4]
+    return all(
+        (box - each) * (photo.top_m - other.top_m) > 0 for other, each in near if other.top_m != photo.top_m
+    )
+
+
+def _borne_out(at: int, placed: Sequence[Photo], offered: Sequence[set[int]]) -> set[int]:
+    photo, near = placed[at], range(max(0, at - 2), min(len(placed), at + 3))
+    if photo.place.box is not None or _labelled(photo):
+        return offered[at]
+    votes = {box: sum(_counts_on(photo, box, placed[i], offered[i]) for i in near) for box in offered[at]}
+    return {box for box, count in votes.items() if count and count == max(votes.values())}
 
 
 def _offered(photo: Photo) -> set[int]:
@@ -37,7 +49,8 @@ def _offered(photo: Photo) -> set[int]:
         return {photo.place.box}
     lines = board_lines(photo)
     on_a_board = (a for a in lines if any(is_below(a, b) or is_below(b, a) or is_beside(a, b) for b in lines))
-    ends = (LAST_NUMBER.search(line.text) for line in on_a_board)
+    of_depths = [line for depths in written_on(photo)[:1] for line in depths.lines]
+    ends = (LAST_NUMBER.search(line.text) for line in on_a_board if line not in of_depths)
     return _labelled(photo) or {int(found[1]) for found in ends if found}
 
 

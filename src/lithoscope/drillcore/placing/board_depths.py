@@ -65,8 +65,8 @@ def depths_written(writing: tuple[Line, ...], corners: tuple[Row, Row]) -> tuple
         replace(max(same, key=lambda found: found.odds), odds=min(1, sum(found.odds for found in same)))
         for same in ways.values()
     )
-    found = [depths for depths in summed if depths.odds > FAINTEST]
-    return tuple(sorted([*found, *_series(found)], key=lambda depths: -depths.odds))
+    kept = [depths for depths in summed if depths.odds > FAINTEST]
+    return tuple(sorted([*kept, *_series(kept)], key=lambda depths: -depths.odds))
 
 
 def _series(found: list[Depths]) -> Iterator[Depths]:

@@ -1,20 +1,19 @@
 """The step that takes depths from boards, and holds names against them. It decides over a whole hole."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lithoscope.drillcore.placing.board_boxes import with_box_numbers
+from lithoscope.drillcore.placing.board_gaps import PLAIN, mended_depths
 from lithoscope.drillcore.placing.board_twins import with_twins
-from lithoscope.drillcore.placing.claims import Claim, claims_of, fills, room_for, written_on
+from lithoscope.drillcore.placing.claims import Claim, claims_of, room_for, written_on
 from lithoscope.drillcore.placing.neighbours import SURE, Neighbours, shares
-from lithoscope.drillcore.placing.written_numbers import numbers_in, plain_text
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo, holes_of
 from lithoscope.drillcore.records.place import Source
-from lithoscope.tables import METRES_IN
 
-# The odds from which a reading is worth a mention, and those of plain writing.
-POSSIBLE, PLAIN = 0.3, 0.8
+# In a hole that has boards, a reading with these odds is worth a mention.
+POSSIBLE = 0.3
 # A board overrules a name that the neighbours and the rock bear out this many times less.
 OVERRULES = 5
 ADVICE = "Set its depths in review, or in a copy of photos.csv given as --depths."
@@ -37,9 +36,9 @@ def _place_hole(hole: Sequence[Photo], options: LogOptions) -> list[Photo]:
     boards = claims_of(hole, options.units)
     neighbours = Neighbours([_all_claims(*each) for each in zip(hole, boards, strict=True)])
     hole = [_place(photo, boards[index], neighbours, index, options) for index, photo in enumerate(hole)]
-    hole = [_between(photo, hole[max(0, at - 1) : at + 2], options.units) for at, photo in enumerate(hole)]
+    hole = list(_with_gaps_mended(hole, options.units))
     has_boards = any(photo.place.source == "board" for photo in hole)
-    hole = [_with_reason(*each, has_boards) for each in zip(hole, boards, strict=True)]
+    hole = [_with_reason(photo, has_boards) for photo in hole]
     return with_box_numbers(with_twins(hole))
 
 
@@ -75,30 +74,21 @@ def _place(
     return photo.remarked(f"{differ} The name is used.")
 
 
-def _between(photo: Photo, near: Sequence[Photo], unit: str) -> Photo:
-    """A board that is only half legible, in a box that fills the gap between the photos before and after."""
-    if photo.has_depths or len(near) < 3 or not (near[0].has_depths and near[2].has_depths):
-        return photo
-    gap = Claim(near[0].base_m, near[2].top_m)
-    length_m = gap.to_m - gap.from_m
-    if length_m <= 0 or room_for(photo, length_m) * fills(photo, length_m) < SURE:
-        return photo
-    numbers = (number for line in photo.writing.lines for number in numbers_in(plain_text(line.text)))
-    seen = {round(value * METRES_IN[number.unit or unit], 2) for number in numbers for value in number.values}
-    says_otherwise = any(depths.odds > PLAIN for depths in written_on(photo))
-    return photo if says_otherwise or seen.isdisjoint(gap.ends) else _at(photo, gap, "neighbours")
+def _with_gaps_mended(hole: Sequence[Photo], unit: str) -> Iterator[Photo]:
+    tops_m, bases_m = [None, *(p.to_m for p in hole[:-1])], [*(p.from_m for p in hole[1:]), None]
+    for photo, top_m, base_m in zip(hole, tops_m, bases_m, strict=True):
+        is_open = not photo.has_depths and photo.place.source == "name"
+        claim = mended_depths(photo, top_m, base_m, unit) if is_open else None
+        yield _at(photo, claim, "neighbours") if claim else photo
 
 
-def _with_reason(photo: Photo, board: list[Claim], has_boards: bool) -> Photo:
+def _with_reason(photo: Photo, has_boards: bool) -> Photo:
     if photo.has_depths or photo.place.doubt or photo.place.source != "name" or not photo.tray.rows:
         return photo
-    if likely := [
-        c.written for c in board if c.written and c.written.odds > (POSSIBLE if has_boards else PLAIN)
-    ]:
-        reason = (
-            f'Its board seems to say "{likely[0].text}", but its rock and the other boxes do not confirm it.'
-        )
-        return photo.remarked(f"{reason} {ADVICE}")
+    written = written_on(photo)
+    if written and written[0].odds > (POSSIBLE if has_boards else PLAIN):
+        doubt = "but its rock and the other boxes do not confirm it"
+        return photo.remarked(f'Its board seems to say "{written[0].text}", {doubt}. {ADVICE}')
     return photo.remarked(f"No depths could be read in this photo. {ADVICE}") if has_boards else photo
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lithoscope.drillcore.placing.board_depths import Depths, depths_written
 from lithoscope.drillcore.records.photo import MOST_FILL, Photo
@@ -15,6 +15,7 @@ NONE_RIGHT, OTHER_UNIT = 0.03, 0.1
 # Rubble was drilled from at least this share of its length. Less recovery than USUAL_FILL counts against.
 PACKED, USUAL_FILL = 0.7, 0.75
 FILL_SD, OVERFULL = 0.1, 0.02
+TOO_PRECISE = 0.25
 MOST_CLAIMS = 8
 
 
@@ -42,10 +43,20 @@ def claims_of(hole: Sequence[Photo], unit: str) -> list[list[Claim]]:
         )
         evidence += math.log((NONE_RIGHT + rival) / (NONE_RIGHT + given))
     share = 0.5 + 0.5 * math.tanh(evidence / 2)
-    return [
-        _claims(photo, found, {unit: 1 - share, other: share})[:MOST_CLAIMS]
-        for photo, found in zip(hole, written, strict=True)
-    ]
+    units = {unit: 1 - share, other: share}
+    return _as_precise([_claims(*each, units)[:MOST_CLAIMS] for each in zip(hole, written, strict=True)])
+
+
+def _as_precise(claims: list[list[Claim]]) -> list[list[Claim]]:
+    """A site writes its depths to one decimal or to two. A comma that is read as a 1 adds a decimal."""
+    best = [own[0] for own in claims if own]
+    odds = max(TOO_PRECISE, min(1, 2 * (sum(map(_has_hundredths, best)) + 1) / (len(best) + 1)))
+    return [[replace(c, odds=c.odds * odds) if _has_hundredths(c) else c for c in own] for own in claims]
+
+
+def _has_hundredths(claim: Claim) -> bool:
+    written = claim.written
+    return bool(written and any(round(value * 100) % 10 for value in (written.top, written.base)))
 
 
 def _claims(photo: Photo, written: Sequence[Depths], units: dict[str, float]) -> list[Claim]:

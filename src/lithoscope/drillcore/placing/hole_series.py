@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from lithoscope.drillcore.placing.claims import Claim
 
@@ -42,8 +42,7 @@ def _from_neighbours(read: Sequence[Read]) -> Iterator[str]:
     """A board alone takes the hole of the boxes that it lies among."""
     counts = Counter(each.hole for each in read)
     firm = [each if each.hole and (counts[each.hole] > 1 or each.is_clear) else None for each in read]
-    before = accumulate([None, *firm[:-1]], lambda last, each: each or last)
-    after = list(accumulate([None, *firm[:0:-1]], lambda last, each: each or last))[::-1]
+    before, after = list(_last_before(firm)), list(_last_before(firm[::-1]))[::-1]
     for each, is_firm, above, below in zip(read, firm, before, after, strict=True):
         sides = (above, _follows(above, each)), (below, _follows(each, below))
         holes = {other.hole for other, is_next in sides if other and is_next}
@@ -51,6 +50,13 @@ def _from_neighbours(read: Sequence[Read]) -> Iterator[str]:
             yield above.hole
         else:
             yield holes.pop() if not is_firm and len(holes) == 1 else each.hole
+
+
+def _last_before(read: Sequence[Read | None]) -> Iterator[Read | None]:
+    last = None
+    for each in read:
+        yield last
+        last = each or last
 
 
 def _follows(above: Read | None, below: Read | None) -> bool:

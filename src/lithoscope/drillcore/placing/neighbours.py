@@ -28,7 +28,7 @@ class Neighbours:
         met = [
             shares([replace(c, odds=c.odds * self.meet(i, c)) for c in own]) for i, own in enumerate(claims)
         ]
-        self._likely = {index: own[0] for index, own in enumerate(met) if own and own[0].odds > 0.5}
+        self._likely = {index: own[0] for index, own in enumerate(met) if own and own[0].odds > SURE}
         self._in_turn = sorted(self._likely)
         self._by_depth = sorted((claim.ends, index) for index, claim in self._likely.items())
 
