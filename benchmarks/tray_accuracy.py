@@ -22,7 +22,7 @@ from lithoscope.drillcore.reading.reader import read_photo
 from lithoscope.images import Pixels, read_image, resized
 from lithoscope.inference.model import Model, open_model
 from lithoscope.jobs.evaluate_trays import evaluate_trays
-from lithoscope.jobs.segment import trace_joints
+from lithoscope.jobs.segment_image import trace_joints
 
 DATA = Path(os.environ["LITHOSCOPE_DATA"])
 CHECK, PHOTOS = DATA / "tray-labels/check", DATA / "trays"
@@ -36,7 +36,7 @@ CHANGES: dict[str, Callable[[Pixels], Pixels]] = {
 
 def crossings(model: Model, label: TrayLabel, path: Path) -> Tally:
     """Where `segment`'s skeleton crosses the centre lines in solid core, against the labelled breaks."""
-    skeleton = cv2.dilate(trace_joints(read_image(path), model)[1].view(np.uint8), np.ones((2, 2)))
+    skeleton = cv2.dilate(trace_joints(read_image(path), model).skeleton.view(np.uint8), np.ones((2, 2)))
     tally = Tally()
     for row in label.as_tray().rows:
         near, places = SAME_END * row.diameter_px / row.length_px, np.linspace(0, 1, 2 * round(row.length_px))

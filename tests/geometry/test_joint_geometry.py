@@ -83,16 +83,8 @@ def test_a_row_may_run_any_way(row, alpha_deg, apex_deg):
     assert (shape.alpha_deg, shape.apex_deg) == pytest.approx((alpha_deg, apex_deg), abs=0.01)
 
 
-def test_ends_where_the_trace_lost_its_joint_are_left_out():
-    trace = [(500 + np.clip(1.732 * offset, -40, 40), 100 + offset) for offset in range(-36, 37, 2)]
-    assert measure_joint(GREY, 1, ROW, trace).alpha_deg == pytest.approx(30, abs=1.5)
-
-
-def test_a_square_trace_counts_only_over_a_visible_joint():
-    trace, cracked = [(500, y) for y in range(64, 137, 2)], GREY.copy()
-    cracked[:, 499:501] = 30
-    assert measure_joint(cracked, 1, ROW, trace).alpha_deg == pytest.approx(90)
-    assert measure_joint(GREY, 1, ROW, trace).alpha_deg is None
+def test_a_trace_that_stops_short_of_one_side_gives_the_same_alpha():
+    assert measure_joint(GREY, 1, ROW, plane_trace(ROW, 25, 70)[7:]).alpha_deg == pytest.approx(25, abs=0.1)
 
 
 def test_alpha_is_less_sure_away_from_the_photos_middle():

@@ -11,7 +11,6 @@ from lithoscope.drillcore.reading.profile import (
     Profile,
     divide,
 )
-from lithoscope.drillcore.reading.traces import follow_joints
 
 
 def profile_of(runs, ends=None):
@@ -63,17 +62,3 @@ def test_an_edge_of_solid_core_moves_to_the_piece_end():
 
 def test_the_channel_ends_where_the_outside_begins():
     assert profile_of([(OUTSIDE, 30), (SOLID, 400), (OUTSIDE, 30)]).channel(45, 420) == (30, 430)
-
-
-def test_a_trace_follows_a_sloping_joint_and_not_its_stronger_neighbour():
-    evidence, ys = np.zeros((96, 300), np.float32), np.arange(96)
-    evidence[ys, 100 + (ys - 48) // 2] = 0.6
-    evidence[:, 135:138] = 1
-    (path,) = follow_joints(evidence, [102], 36)
-    assert np.abs(path[:, 0] - 100 - (path[:, 1] - 48) / 2).max() < 1.5
-
-
-def test_with_no_evidence_a_trace_goes_square_across():
-    (path,) = follow_joints(np.zeros((96, 300), np.float32), [50], 36)
-    assert set(path[:, 0]) == {50.5}
-    assert (path[0, 1], path[-1, 1]) == (12.5, 84.5)

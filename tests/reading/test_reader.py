@@ -5,12 +5,14 @@ from PIL import ExifTags, Image
 from lithoscope.drillcore.evaluation.labels import TrayLabel
 from lithoscope.drillcore.evaluation.scoring import score_tray
 from lithoscope.drillcore.reading.axes import CELL_PX, rows_in_maps
-from lithoscope.drillcore.reading.masks import trace_photo
 from lithoscope.drillcore.reading.reader import read_photo, read_row
 from lithoscope.drillcore.reading.strips import StripFrame
 from lithoscope.drillcore.records.tray import Row
 from lithoscope.images import read_image
 from lithoscope.inference.model import open_model
+from lithoscope.inference.thinning import thin
+from lithoscope.jobs.segment_image import trace_joints
+from lithoscope.joints.scores import LineOverlap
 
 
 @pytest.fixture(scope="module")
@@ -83,9 +85,10 @@ def test_a_row_that_the_user_drew_keeps_its_ends(fast, photo):
 
 
 def test_the_skeleton_lies_on_the_true_joints(fast, photo):
-    mask, skeleton = trace_photo(read_image(photo[0]), fast)
-    assert (mask >= skeleton).all()
-    drawn = np.argwhere(skeleton)[:, ::-1]
+    traced = trace_joints(read_image(photo[0]), fast)
+    assert (traced.mask >= traced.skeleton).all()
+    assert LineOverlap.of(traced.skeleton, thin(traced.mask), 2).scores()["f1"] > 0.97
+    drawn = np.argwhere(traced.skeleton)[:, ::-1]
     points = [point for row in photo[1].rows for joint in row.breaks for point in joint.trace[4:-4]]
     assert np.mean([np.hypot(*(drawn - point).T).min() < 3 for point in points]) > 0.75
 

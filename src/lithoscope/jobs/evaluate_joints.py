@@ -11,7 +11,7 @@ from lithoscope.errors import InputError, Problem, UsageError
 from lithoscope.files import InputFile, OutputFolder
 from lithoscope.images import encode, read_image
 from lithoscope.inference.model import Model
-from lithoscope.jobs.segment import trace_joints
+from lithoscope.jobs.segment_image import trace_joints
 from lithoscope.jobs.segment_store import result_stems
 from lithoscope.joints.checking import checksum_of, usable_mask
 from lithoscope.joints.drawings import Drawing
@@ -92,5 +92,5 @@ def _is_among(example: Example, checksums: set[str]) -> bool:
 
 def _score(model: Model, draw: bool, example: Example) -> tuple[Overlap, bytes]:
     pixels, drawn = read_image(example.image), usable_mask(example)
-    predicted = trace_joints(pixels, model)[0]
+    predicted = trace_joints(pixels, model).mask
     return Overlap.of(predicted, drawn), encode(error_picture(pixels, drawn, predicted)) if draw else b""

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from lithoscope.files import InputFile, OutputFolder, as_text, sha256_of
+from lithoscope.joints.polylines import Trace
 from lithoscope.store import Store
 
 LONGEST_STEM_BYTES = 230
@@ -16,7 +18,7 @@ LONGEST_STEM_BYTES = 230
 
 @dataclass(frozen=True)
 class Record:
-    """An empty `model` means that the pictures are not all written."""
+    """An empty `model` means that the pictures are not all written. Traces were sought in `area_px`."""
 
     source: str
     checksum: str
@@ -25,10 +27,16 @@ class Record:
     joint_share: float
     trace_px: int
     read_as_core: bool
+    area_px: float
+    traces: tuple[Trace, ...]
 
 
 def picture_names(stem: str) -> tuple[str, str, str]:
     return f"masks/{stem}.png", f"skeletons/{stem}.png", f"overlays/{stem}.jpg"
+
+
+def geojson_name(stem: str) -> str:
+    return f"traces/{stem}.geojson"
 
 
 def result_stems(files: Sequence[InputFile]) -> list[str]:
@@ -65,7 +73,7 @@ def claim_stems(out: OutputFolder, files: Sequence[InputFile]) -> Iterator[tuple
         if record and not _is_of(record, file.path):
             stem = _marked(stem, file.path)
             record = _records(out).get(stem.casefold())
-        out.check_free(*picture_names(stem))
+        out.check_free(*picture_names(stem), geojson_name(stem))
         whole = all((out.path / name).is_file() for name in picture_names(stem))
         yield stem, record if whole else None
 
@@ -80,7 +88,13 @@ def save_result(out: OutputFolder, stem: str, record: Record, pictures: Sequence
 
 
 def _records(out: OutputFolder) -> Store[Record]:
-    return Store(out.state / "segments", Record, remedy="Delete it, and its image will be segmented again.")
+    remedy = "Delete it, and its image will be segmented again."
+    return Store(out.state / "segments", Record, [_without_traces], remedy)
+
+
+def _without_traces(fields: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 has no traces, so its image keeps its stem and is segmented again."""
+    return fields | {"model": "", "area_px": 0, "traces": []}
 
 
 def _is_of(record: Record, path: Path) -> bool:

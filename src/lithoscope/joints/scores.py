@@ -1,9 +1,10 @@
 """How well a predicted joint mask matches a drawn one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from statistics import fmean
 
+import cv2
 import numpy as np
 
 from lithoscope.inference.thinning import Mask, thin
@@ -74,3 +75,36 @@ def summarise(overlaps: Sequence[Overlap]) -> dict[str, float]:
 
 def described(scores: Mapping[str, float]) -> str:
     return "\n".join(f"  {title:22} {scores[name]:.3f}" for name, title in TITLES.items())
+
+
+@dataclass(frozen=True)
+class LineOverlap:
+    """Lengths of centre line: found and drawn, and the part of each that lies near the other."""
+
+    found: float = 0
+    right: float = 0
+    drawn: float = 0
+    followed: float = 0
+
+    @classmethod
+    def of(
+        cls, found: Mask, drawn: Mask, near_px: float, inside: Mask | bool = True, unit_px: float = 1
+    ) -> "LineOverlap":
+        near_drawn, near_found = (
+            cv2.distanceTransform((~lines).view(np.uint8), cv2.DIST_L2, 3) <= near_px
+            for lines in (drawn, found)
+        )
+        parts = found, found & near_drawn, drawn, drawn & near_found
+        return cls(*(np.count_nonzero(part & inside) / unit_px for part in parts))
+
+    def __add__(self, other: "LineOverlap") -> "LineOverlap":
+        return LineOverlap(*np.add(astuple(self), astuple(other)).tolist())
+
+    def scores(self) -> dict[str, float]:
+        """
+        >>> LineOverlap(found=4, right=3, drawn=6, followed=3).scores()
+        {'recall': 0.5, 'precision': 0.75, 'f1': 0.6}
+        """
+        recall, precision = self.followed / (self.drawn or 1), self.right / (self.found or 1)
+        f1 = 2 * recall * precision / (recall + precision or 1)
+        return {"recall": round(recall, 3), "precision": round(precision, 3), "f1": round(f1, 3)}

@@ -32,9 +32,6 @@ def measure_joint(photo: Pixels, photo_scale: float, row: Row, trace: Sequence[P
         return JointShape()
     surface = CoreSurface(photo, photo_scale, row)
     along, across = surface.locate(trace)
-    if len(across) >= 2 * FREE_POINTS:
-        seen = _seen(surface, along, across)
-        along, across = along[seen], across[seen]
     if len(across) < 2 * FREE_POINTS or np.ptp(across) < LEAST_CROSSING:
         return JointShape()
     terms = ellipse_terms(across)
@@ -62,16 +59,6 @@ def measure_joint(photo: Pixels, photo_scale: float, row: Row, trace: Sequence[P
         gap_px=gap_px,
         roughness_px=wall_roughness(surface, plane, along, across),
     )
-
-
-def _seen(surface: CoreSurface, along: Values, across: Values) -> Values:
-    """A trace that loses its joint runs on square to the side. Such ends count only where they are dark."""
-    band = surface.brightness(along[:, None] + np.linspace(-0.3, 0.3, 25), across[:, None])
-    darkness = 1 - band[:, 10:15].min(axis=1) / (np.sort(band, axis=1)[:, 12] + 1)
-    seen = darkness > max(0.05, 0.7 * np.sort(darkness)[len(darkness) * 3 // 4])
-    if len(bends := np.flatnonzero(abs(np.diff(along)) > 0.012)):
-        seen[bends[0] : bends[-1] + 2] = True
-    return seen
 
 
 def _gap_px(surface: CoreSurface, along: Values, across: Values, steepness: Values) -> float | None:

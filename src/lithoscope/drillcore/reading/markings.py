@@ -34,8 +34,9 @@ def with_markings(row: Row, maps: MarkingMaps, frame: StripFrame, joints: Floats
 
     def is_false(joint: Break) -> bool:
         """Each point of its trace counts as far as the tracer took it for a joint."""
-        x, y = frame.to_strip(joint.trace).astype(int).T
-        signs = maps.ink_at(joint.trace), _under(lying, joint.trace, SHADOW * row.diameter_px)
+        trace = joint.trace or _square_across(row, joint.at)
+        x, y = frame.to_strip(trace).astype(int).T
+        signs = maps.ink_at(trace), _under(lying, trace, SHADOW * row.diameter_px)
         inked, covered = np.average(signs, axis=1, weights=joints[y, x.clip(0, frame.width_px - 1)] + 0.05)
         return bool(inked > INKED or covered > COVERED)
 
@@ -64,6 +65,12 @@ def _same(one: Marker, other: Marker) -> bool:
     boxes = np.array([one.box_px, other.box_px])
     shared = (boxes[:, 2:].min(axis=0) - boxes[:, :2].max(axis=0)).clip(0).prod()
     return bool(shared > 0.3 * (boxes[:, 2:] - boxes[:, :2]).prod(axis=1).min())
+
+
+def _square_across(row: Row, at: float) -> tuple[Point, ...]:
+    """Where a break is taken to lie when the tracer sees no joint there."""
+    across = np.linspace(-0.45, 0.45, 19)[:, None] * row.diameter_px * row.sideways
+    return tuple((x, y) for x, y in (row.point_at(at) + across).tolist())
 
 
 def _under(markers: list[Marker], points: tuple[Point, ...], margin_px: float) -> Floats:

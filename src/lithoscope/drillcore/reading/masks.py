@@ -1,4 +1,6 @@
-"""The joint mask and skeleton of a whole tray photo, at its own resolution."""
+"""The joint mask of a whole tray photo, at its own resolution."""
+
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -9,54 +11,63 @@ from lithoscope.drillcore.reading.rows import find_rows
 from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX, StripFrame
 from lithoscope.images import Pixels, Raster
 from lithoscope.inference.model import Model
-from lithoscope.inference.thinning import thin
+from lithoscope.inference.thinning import Mask
 
-SMALLEST_CRACK_PX = 25  # in area, on the strip
-AXIS = slice(HEIGHT_PX // 2 - 2, HEIGHT_PX // 2 + 2)
+# In diameters. A shorter crack is taken for a mark on the rock.
+SHORTEST_CRACK = 0.3
+CORE = slice((HEIGHT_PX - CORE_PX) // 2, (HEIGHT_PX + CORE_PX) // 2)
 
 
-def trace_photo(pixels: Pixels, model: Model) -> tuple[Pixels, Pixels] | None:
-    """Mask and skeleton, 0 and 255, of the joints in solid core; None if the photo shows no core."""
+@dataclass(frozen=True)
+class CoreMask:
+    """`area_px` is that of the solid core, in which the joints were sought."""
+
+    mask: Mask
+    area_px: float
+    shortest_px: float
+
+
+def core_mask(pixels: Pixels, model: Model) -> CoreMask | None:
+    """The joints in solid core; None if the photo shows no core."""
     networks, size_px = networks_of(model), (pixels.shape[1], pixels.shape[0])
     readings = read_rows(Raster(pixels, size_px), find_rows(pixels, 1, networks.finder), networks)
     if not readings:
         return None
-    mask, skeleton = np.zeros((2, *pixels.shape[:2]), np.uint8)
+    mask, area_px = np.zeros(pixels.shape[:2], bool), 0.0
     for reading in readings:
-        breaks, cracks = _sorted_joints(reading)
-        area, laid = _laid_on_photo(breaks, reading.frame, size_px)
-        mask[area][laid] = 255
-        if cracks.any():
-            area, laid = _laid_on_photo(cracks, reading.frame, size_px)
-            mask[area][laid] = skeleton[area][thin(laid)] = 255
-        cv2.polylines(
-            skeleton, [np.array(joint.trace, np.int32) for joint in reading.row.breaks], False, (255,)
-        )
-    return np.maximum(mask, skeleton, out=mask), skeleton
+        solid = _solid_columns(reading)
+        part, laid = _laid_on_photo(_chances(reading, solid), reading.frame, size_px)
+        mask[part] |= laid
+        area_px += solid.sum() / CORE_PX * reading.row.diameter_px**2
+    return CoreMask(mask, float(area_px), SHORTEST_CRACK * min(each.row.diameter_px for each in readings))
 
 
-def _sorted_joints(reading: RowReading) -> tuple[Pixels, Pixels]:
-    """The strip's chances of a joint, from 0 to 255: at counted breaks, and at cracks that part nothing.
-
-    A line across the axis that was not counted is a vein or a scratch, and is in neither.
-    """
+def _solid_columns(reading: RowReading) -> Mask:
+    """The pieces, with the narrow gaps between them."""
     row, frame = reading.row, reading.frame
-    solid, traces = np.zeros((2, *reading.joints.shape), np.uint8)
+    solid = np.zeros((1, frame.width_px), np.uint8)
     for span in (span for span in row.spans if span.kind == "solid"):
         left, right = (round(frame.to_strip(row.point_at(end))[0]) for end in (span.start, span.end))
-        solid[(HEIGHT_PX - CORE_PX) // 2 : (HEIGHT_PX + CORE_PX) // 2, left:right] = 1
-    paths = [frame.to_strip(joint.trace).astype(np.int32) for joint in row.breaks]
-    cv2.polylines(traces, paths, False, (1,), CORE_PX // 5)
-    found = (reading.joints > 0.5) & ((solid | traces) > 0)
-    _, owners, stats, _ = cv2.connectedComponentsWithStats(found.view(np.uint8))
-    is_break = np.isin(np.arange(len(stats)), owners[found & (traces > 0)])
-    is_crack = ~is_break & (stats[:, cv2.CC_STAT_AREA] >= SMALLEST_CRACK_PX)
-    is_crack[owners[AXIS]] = is_crack[0] = False
-    chances = (255 * reading.joints).astype(np.uint8)
-    breaks, cracks = (
-        cv2.dilate(kind[owners].view(np.uint8), np.ones((3, 3))) * chances for kind in (is_break, is_crack)
+        solid[0, left:right] = 1
+    return cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((1, CORE_PX // 4 + 1)))[0] > 0
+
+
+def _chances(reading: RowReading, solid: Mask) -> Pixels:
+    """The strip's chances of a joint, from 0 to 255: in solid core, and all along each counted break.
+
+    A piece's end that faces rubble or bare tray is no joint.
+    """
+    paths = [
+        reading.frame.to_strip(joint.trace).astype(np.int32) for joint in reading.row.breaks if joint.trace
+    ]
+    sought = np.zeros(reading.joints.shape, np.uint8)
+    sought[CORE] = cv2.erode(solid[None].view(np.uint8), np.ones((1, CORE_PX // 2)))
+    cv2.polylines(
+        sought[CORE], [path - np.int32([0, CORE.start]) for path in paths], False, (1,), CORE_PX // 4
     )
-    return np.asarray(breaks), np.asarray(cracks)
+    return np.asarray(
+        cv2.polylines((255 * reading.joints).astype(np.uint8) * sought, paths, False, (255,), 2)
+    )
 
 
 def _laid_on_photo(

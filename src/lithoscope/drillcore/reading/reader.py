@@ -30,7 +30,7 @@ from lithoscope.inference.session import Floats, sigmoid
 
 DEFAULT_MODEL = "accurate"
 # Stored readings are made again when this changes.
-READER_VERSION = 2
+READER_VERSION = 3
 
 FIRST_DECODE_PIXELS = 1.5e6
 PREVIEW_PX = 1400
@@ -38,7 +38,6 @@ THINNEST_PREVIEW_PX = 160
 MARGIN_PX = 48
 THINNEST_CORE_PX = 10
 LONGEST_ROW_DIAMETERS = 400
-TRACE_RADIUS_PX = 36
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,9 @@ def read_rows(photo: Raster, found: list[FoundRow], networks: CoreNetworks) -> l
     kept = [
         (reading, support) for reading, support in readings if holds_rock(reading.row, reading.rock, support)
     ]
-    shows_core = any(surely_core(reading.row, support, photo.size_px) for reading, support in kept)
+    shows_core = any(
+        surely_core(reading.row, reading.strip, support, photo.size_px) for reading, support in kept
+    )
     return [reading for reading, _ in kept if shows_core]
 
 
@@ -111,7 +112,7 @@ def _read_row(photo: Raster, row: Row, networks: CoreNetworks, trim: bool) -> Ro
     joints = sigmoid(mask)
     possible = (*breaks, *doubts)
     columns = [STEP_PX * (first + joint.at * (last - first)) for joint in possible]
-    paths = follow_joints((joints + sigmoid(skeleton)) / 2, columns, TRACE_RADIUS_PX)
+    paths = follow_joints((joints + sigmoid(skeleton)) / 2, columns)
     traced = [replace(joint, trace=_points(frame, path)) for joint, path in zip(possible, paths, strict=True)]
     row = replace(
         row,
@@ -129,7 +130,7 @@ def _measured(photo: Raster, reading: RowReading) -> Row:
     row = with_markings(reading.row, maps, reading.frame, reading.joints)
 
     def measure(joint: Break) -> Break:
-        if not joint.trace:  # it is under a tag
+        if not joint.trace:  # it is under a tag, or too tight to see
             return joint
         shape = measure_joint(photo.pixels, photo.scale, row, joint.trace)
         return replace(joint, shape=with_walls(shape, joint, reading.strip, reading.frame))

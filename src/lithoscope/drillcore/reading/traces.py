@@ -1,54 +1,77 @@
-"""A joint's trace: the best path across the core through the point where it crosses the axis."""
+"""A joint's trace: the cheapest path from each side of the core to where the joint crosses the axis."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from lithoscope.inference.session import Floats
 
-STEP_PX = 2
-STEEPEST_PX = 6  # sideways in one step
-SNAP_PX = 5
-SIDEWAYS_COST = 0.008
-# Going sideways over bare rock costs this much more, so that a path does not jump to the next joint.
-TOLL = 14
+Path = NDArray[np.float64]
+
+RADIUS_PX, STEP_PX = 38, 2
+# A shallow joint's crossing is vague, so it is sought this far from where the profile put it.
+SNAP_PX, SNAP_COST = 12, 0.5
+# A pixel of bare rock costs 1 across the core, and this much along it: no path jumps to the next joint.
+ALONG_COST = 1.6
+# A path's ends count as far as the evidence is this share of the path's best, and no less than FAINTEST.
+SEEN_SHARE, FAINTEST = 0.25, 0.04
 
 
-def follow_joints(evidence: Floats, columns: Sequence[float], radius_px: int) -> NDArray[np.float64]:
-    """For each of `columns`, x and y of a path from `radius_px` above a strip's axis to as far below.
+def follow_joints(evidence: Floats, columns: Sequence[float]) -> list[Path]:
+    """For each of `columns`, x and y of its joint from a strip's top down, as far as the joint is seen.
 
-    `evidence` runs from 0 to 1 over the strip. Where there is none, the path goes square across.
+    `evidence` runs from 0 to 1 over the strip. A path is empty where there is none.
     """
-    middle, width = evidence.shape[0] // 2, evidence.shape[1]
-    steps = np.arange(0, radius_px + 1, STEP_PX)
-    ys = np.stack([middle - steps, middle + steps])
-    shifts = np.arange(-STEEPEST_PX, STEEPEST_PX + 1)
-    costs = (SIDEWAYS_COST * np.abs(shifts) ** 1.5).astype(np.float32)
+    steps = np.arange(0, RADIUS_PX + 1, STEP_PX)
+    ys = len(evidence) // 2 + np.stack([-steps, steps], axis=1)
+    costs = (1 - evidence[ys]) ** 3 + np.float32(0.01)
+    along = ALONG_COST * (np.cumsum(costs, axis=2) - costs / 2)
+    leaving, arriving = _costs_to_sides(STEP_PX * costs, along)
+    paths = []
+    for column in columns:
+        near = (int(column) + np.arange(-SNAP_PX, SNAP_PX + 1)).clip(0, evidence.shape[1] - 1)
+        start = near[(arriving.sum(axis=0)[near] + SNAP_COST * abs(near + 0.5 - column)).argmin()]
+        up, down = (_walked(start, ys[:, side], leaving[:, side], along[:, side]) for side in (0, 1))
+        paths.append(_smoothed(_seen(evidence, np.concatenate([up[:0:-1], down]))))
+    return paths
 
-    # Work inwards from both edges: `worth` is the best path's sum from each column outwards.
-    worth = np.full((len(steps), 2, width + 2 * STEEPEST_PX), -np.inf, np.float32)
-    inner = slice(STEEPEST_PX, STEEPEST_PX + width)
-    met = evidence[ys.T]
-    tolls = 1 + TOLL * (1 - 2 * met).clip(0)
-    worth[:, :, inner] = met * np.linspace(1, 0.5, len(steps))[:, None, None]
-    for step in range(len(steps) - 2, -1, -1):
-        options = sliding_window_view(worth[step + 1], width, axis=1)
-        worth[step, :, inner] += (options - costs[:, None] * tolls[step, :, None]).max(axis=1)
 
-    snaps = np.arange(-SNAP_PX, SNAP_PX + 1)
-    near = (np.asarray(columns, int)[:, None] + snaps).clip(0, width - 1)
-    chosen = (worth[0, :, inner].sum(axis=0)[near] - 0.05 * np.abs(snaps)).argmax(axis=1)
-    xs = np.empty((len(steps), 2, len(near)), int)
-    xs[0] = near[np.arange(len(near)), chosen]
-    sides = np.arange(2)[:, None, None]
-    for step in range(1, len(steps)):
-        reachable = worth[step][sides, xs[step - 1][..., None] + shifts + STEEPEST_PX]
-        toll = tolls[step - 1][sides, xs[step - 1][..., None]]
-        xs[step] = xs[step - 1] + shifts[(reachable - costs * toll).argmax(axis=2)]
+def _costs_to_sides(across: Floats, along: Floats) -> tuple[Floats, Floats]:
+    """Line by line, the least cost of leaving outwards from each column; and that of starting on the axis.
 
-    path_x = np.concatenate([xs[:0:-1, 0], xs[:, 1]]).T.astype(float)
-    path_x[:, 1:-1] = (path_x[:, :-2] + 2 * path_x[:, 1:-1] + path_x[:, 2:]) / 4  # whole pixels are jagged
-    path_y = np.broadcast_to(np.concatenate([ys[0, :0:-1], ys[1]]), path_x.shape)
-    return np.stack([path_x, path_y], axis=2) + 0.5
+    On each line a path may run any way along the core, which costs the difference of `along`.
+    """
+    leaving, onward = np.empty_like(across), np.zeros_like(across[0])
+    for step in reversed(range(len(across))):
+        leaving[step] = across[step] + onward
+        to_left = np.minimum.accumulate(leaving[step] - along[step], axis=1) + along[step]
+        to_right = (
+            np.minimum.accumulate((leaving[step] + along[step])[:, ::-1], axis=1)[:, ::-1] - along[step]
+        )
+        onward = np.minimum(to_left, to_right)
+    return leaving, onward
+
+
+def _walked(x: int, ys: NDArray[np.int_], leaving: Floats, along: Floats) -> Path:
+    """The middle of the path's run on each line, from the axis outwards."""
+    middles = []
+    for costs, sums in zip(leaving, along, strict=True):
+        onward = int((costs + abs(sums - sums[x])).argmin())
+        middles.append((x + onward) / 2)
+        x = onward
+    return np.column_stack([middles, ys])
+
+
+def _seen(evidence: Floats, path: Path) -> Path:
+    """Without the ends that cross bare rock to reach the side."""
+    x, y = path.astype(int).T
+    met = evidence[y, (x + np.array([[-1], [0], [1]])).clip(0, evidence.shape[1] - 1)].max(axis=0)
+    seen = np.flatnonzero(met > max(FAINTEST, SEEN_SHARE * met.max()))
+    return path[seen[0] : seen[-1] + 1] if len(seen) > 2 else path[:0]
+
+
+def _smoothed(path: Path) -> Path:
+    """Whole pixels are jagged."""
+    path[1:-1] = (path[:-2] + 2 * path[1:-1] + path[2:]) / 4
+    return path + 0.5

@@ -4,11 +4,13 @@ import numpy as np
 
 from lithoscope.drillcore.reading.profile import DIAMETER
 from lithoscope.drillcore.records.tray import ROCK, Row
+from lithoscope.images import Pixels
 from lithoscope.inference.session import Floats
 
 SURELY_ROCK, LEAST_SUPPORT = 0.75, 0.45
-# Lengths in diameters: a row this long is core, and a shorter one only if the finder is sure.
-LONG_ROW, SHORT_ROW, SURE_SUPPORT = 7, 3.5, 0.82
+LONG_ROW, SHORT_ROW, SHORTEST_SCAN = 7, 3.5, 2  # in diameters
+SURE_SUPPORT, STRAIGHT_SIDES = 0.82, 0.25
+SIDE_PX = 16  # how far into a strip the core's side may lie
 
 
 def holds_rock(row: Row, rock: Floats, support: Floats) -> bool:
@@ -23,8 +25,23 @@ def holds_rock(row: Row, rock: Floats, support: Floats) -> bool:
     )
 
 
-def surely_core(row: Row, support: Floats, size_px: tuple[int, int]) -> bool:
-    """A slab between two joints of an outcrop is rock too, but it is short, and the finder hesitates."""
+def surely_core(row: Row, strip: Pixels, support: Floats, size_px: tuple[int, int]) -> bool:
+    """A slab between two joints of an outcrop is rock too, so a row must show two of three signs of core.
+
+    They are its length, the finder's belief, and two straight sides. A scan, which is all core, has no sides.
+    """
     diameters = row.length_px / row.diameter_px
-    is_scan = row.diameter_px > 0.7 * min(size_px) and row.length_px > 0.8 * max(size_px)
-    return is_scan or diameters > LONG_ROW or (diameters > SHORT_ROW and bool(support.mean() > SURE_SUPPORT))
+    if row.diameter_px > 0.7 * min(size_px) and row.length_px > 0.8 * max(size_px):
+        return diameters > SHORTEST_SCAN
+    signs = diameters > LONG_ROW, support.mean() > SURE_SUPPORT, _side_contrast(strip) > STRAIGHT_SIDES
+    return diameters > SHORT_ROW and sum(map(bool, signs)) >= 2
+
+
+def _side_contrast(strip: Pixels) -> float:
+    """The step in log brightness that lasts all along a side of the row: the lesser of the two sides'."""
+    grey = strip[:, ::4].mean(axis=2, dtype=np.float32)
+    if not (lit := grey[len(grey) // 2] > 0).any():  # beyond the photo's edge a strip is black
+        return 0.0
+    logs, grey = np.log(grey[:, lit] + 12), grey[:, lit]
+    steps = abs(np.median((logs[4:] - logs[:-4]) * (grey[4:] > 0) * (grey[:-4] > 0), axis=1))
+    return float(min(steps[:SIDE_PX].max(), steps[-SIDE_PX:].max()))

@@ -1,0 +1,1 @@
+"""What `segment` writes: tables, GeoJSON and a page."""
