@@ -8,6 +8,8 @@ import argparse
 import json
 import os
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median, stdev
@@ -20,14 +22,14 @@ from lithoscope.errors import UsageError
 from lithoscope.inference.session import Session
 from lithoscope.joints.checking import check_examples
 from lithoscope.joints.scores import TITLES
-from lithoscope.training.joints.finishing import export
-from lithoscope.training.joints.fitting import fit, score
+from lithoscope.training.joints.finishing import export, score_graph
+from lithoscope.training.joints.fitting import fit
 from lithoscope.training.joints.methods import choose_method
-from lithoscope.training.joints.networks import BASELINES, SIZES, build_network
+from lithoscope.training.joints.networks import BASELINES, BUNDLED, SIZES, build_network
 from lithoscope.training.joints.split import Split, split_examples
 
 COMPARED = (*SIZES, *BASELINES)
-ABLATION = (",no-batm,no-mle", ",no-mle", "", ",no-skeleton", ",deformable")
+ABLATION = (",no-batm,no-mle", ",no-mle", "", ",no-skeleton", ",no-infonce", ",deformable")
 
 
 def size_and_speed(rounds: int = 3) -> None:
@@ -51,25 +53,29 @@ def size_and_speed(rounds: int = 3) -> None:
         print(f"| {name} | {millions:.1f} M | {1000 * typical[name]:.0f} | {fastest / typical[name]:.2f} |")
 
 
+def started(name: str, from_scratch: bool) -> tuple[torch.nn.Module, str]:
+    if not from_scratch and name in (BUNDLED, *BASELINES):
+        with suppress(UsageError):  # its ImageNet weights cannot be had; the table says so
+            return build_network(name), "bundled" if name == BUNDLED else "ImageNet"
+    return build_network(name, pretrained=False), "scratch"
+
+
 def train_and_score(name: str, seed: int, split: Split, options: argparse.Namespace) -> dict:
     torch.manual_seed(seed)
-    try:
-        network = build_network(name)
-    except UsageError:  # its ImageNet weights cannot be had; the table says so
-        network = build_network(name, pretrained=False)
+    network, start = started(name, options.from_scratch)
     method = choose_method(options.recipe, name, len(split.parts["train"]), on_gpu=True)
     recipe = replace(method.recipe, steps=options.steps, seed=seed, checks=1, patience=None)
     method = replace(method, recipe=recipe, batch_size=options.batch, view_px=options.view_px)
     history = fit(network, split, method, validation_px=0)
-    test = split.examples("test")
+    test = split.examples("test")[:: options.every]
     return {
-        "start": "ImageNet" if getattr(network, "pretrained", False) else "scratch",
+        "start": start,
         "seconds": round(history.seconds),
-        "test": score(network, test[:: options.every], method),
+        "test": score_graph(export(network), test, {"long_edge_px": method.long_edge_px}, None),
     }
 
 
-def runs_of(names: list[str], options: argparse.Namespace) -> list[dict]:
+def runs_of(names: Sequence[str], options: argparse.Namespace) -> list[dict]:
     """Those already in the results file are not run again."""
     shared = {
         "data": options.data.name,
@@ -78,6 +84,7 @@ def runs_of(names: list[str], options: argparse.Namespace) -> list[dict]:
         "batch": options.batch,
         "view_px": options.view_px,
         "every": options.every,
+        "from_scratch": options.from_scratch,
     }
     saved = options.results.read_text().splitlines() if options.results and options.results.exists() else []
     runs = [
@@ -95,7 +102,7 @@ def runs_of(names: list[str], options: argparse.Namespace) -> list[dict]:
     return runs
 
 
-def print_scores(names: list[str], runs: list[dict]) -> None:
+def print_scores(names: Sequence[str], runs: list[dict]) -> None:
     print(f"\n| Network | Start | Seeds | {' | '.join(TITLES.values())} |\n|{'---|' * (3 + len(TITLES))}")
     for name in names:
         own = [run for run in runs if run["network"] == name]
@@ -115,20 +122,23 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="score on every nth test image")
     parser.add_argument("--seeds", type=int, nargs="+", default=[42])
     parser.add_argument("--recipe", choices=["plain", "default", "paper"], default="plain")
-    parser.add_argument("--ablate", choices=list(SIZES), default="batnet-small")
+    parser.add_argument("--ablate", choices=list(SIZES), default=BUNDLED)
     parser.add_argument("--networks", nargs="+", help="only these, in one table")
+    parser.add_argument("--from-scratch", action="store_true", help="as the ablation always is")
     parser.add_argument("--results", type=Path, help="keep each run here, and resume from it")
     options = parser.parse_args()
     if not options.networks:
         size_and_speed()
     if options.steps:
         ablation = [options.ablate + switches for switches in ABLATION]
-        tables = [options.networks] if options.networks else [ablation, list(COMPARED)]
-        runs = runs_of(list(dict.fromkeys(name for table in tables for name in table)), options)
+        scratch = argparse.Namespace(**vars(options) | {"from_scratch": True})
+        tables = (
+            [(options.networks, options)] if options.networks else [(ablation, scratch), (COMPARED, options)]
+        )
         budget = f"{options.steps} steps of {options.batch} views of {options.view_px} px"
         print(f"\n{options.data.name}, 1 in {options.every} of the test images, after {budget}.")
-        for table in tables:
-            print_scores(table, runs)
+        for names, settings in tables:
+            print_scores(names, runs_of(names, settings))
 
 
 if __name__ == "__main__":

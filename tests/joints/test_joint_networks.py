@@ -8,6 +8,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from lithoscope.errors import LithoscopeError, UsageError
+from lithoscope.inference.model import open_model
 from lithoscope.inference.session import Session
 from lithoscope.training.export import check_agreement, to_onnx
 from lithoscope.training.joints.finishing import export
@@ -64,10 +65,26 @@ def test_batm_carries_information_both_ways_along_its_row_only(source):
 def test_cost_is_linear_in_strip_length():
     def flops(width):
         with FlopCounterMode(display=False) as counter:
-            BATNetLite(replace(SMALL, depths=(1, 1, 1, 1), batm_stages=4))(torch.rand(1, 3, 32, width))
+            BATNetLite(replace(SMALL, depths=(1, 1, 1), batm_stages=3))(torch.rand(1, 3, 32, width))
         return counter.get_total_flops()
 
     assert flops(2048) == 8 * flops(256)
+
+
+def test_the_small_network_starts_as_the_bundled_tracer():
+    images = torch.rand(1, 3, 96, 128)
+    bundled = Session(open_model("fast").folder / "joints.onnx")(images.numpy())[0]
+    with torch.no_grad():
+        assert build_network("batnet-small").eval()(images)[0].numpy() == pytest.approx(bundled, abs=0.1)
+
+
+def test_infonce_contrasts_two_embeddings_unless_it_is_switched_off():
+    batch = torch.rand(1, 3, 32, 32), torch.eye(32).expand(1, 2, 32, 32)
+    network = build_network("batnet-small", pretrained=False)
+    Objective("tversky")(network, batch, 0)["contrast"].backward()
+    first, second = (embedder.weight.grad for embedder in network.embedders)
+    assert min(first.abs().sum(), second.abs().sum(), (first - second).abs().sum()) > 0
+    assert "contrast" not in Objective("tversky")(build_network("batnet-small,no-infonce"), batch, 0)
 
 
 def test_a_deformable_kernel_is_a_plain_one_moved_by_its_offsets():

@@ -6,7 +6,7 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from lithoscope import log_core
 from lithoscope.drillcore.corrections.stored import corrections_in
@@ -24,11 +24,14 @@ from lithoscope.training.networks.profile import Tracer
 from lithoscope.training.trays import stages
 from lithoscope.training.trays.accepted import as_label, train_trays
 from lithoscope.training.trays.bundle import halved, restored
+from lithoscope.training.trays.drawn import TracedStretch
+from lithoscope.training.trays.joint_maps import ROCK, SKELETON
 from lithoscope.training.trays.losses import profile_losses
 from lithoscope.training.trays.photos import LabelledPhoto
+from lithoscope.training.trays.retouching import inked, jointed
 from lithoscope.training.trays.scene_samples import SceneSamples
 from lithoscope.training.trays.site import set_aside
-from lithoscope.training.trays.targets import ANY_CLASS, SKELETON, from_label
+from lithoscope.training.trays.targets import ANY_CLASS, from_label
 
 
 @pytest.fixture
@@ -55,6 +58,32 @@ def test_masks_made_from_centre_line_labels_follow_the_true_joints(photos, rende
             misses += [np.hypot(*(true - point).T).min() for point in drawn]
     assert len(misses) > 500
     assert np.mean(np.array(misses) < 3) > 0.8
+
+
+def test_a_drawn_trace_is_a_joint_and_the_rest_of_its_stretch_is_rock(photos):
+    raster, label = photos[0].photo, photos[0].label.rows[0]
+    trace = label.as_row().point_at(0.4), label.as_row().point_at(0.6)
+    joints = from_label(raster, label, [TracedStretch(1, (200, 800), (trace,))]).joints
+    middle = joints.shape[1] // 2
+    assert (joints[66:70, middle - 90 : middle + 90] == SKELETON).any(axis=0).all()
+    assert (joints[30:55, middle - 200 : middle + 200] == ROCK).all()
+
+
+def test_added_joints_are_dark_where_they_are_labelled_and_ink_is_no_joint(photos):
+    plain, rng = from_label(photos[0].photo, photos[0].label.rows[0]), np.random.default_rng(0)
+    cracked, written = jointed(rng, plain), inked(rng, plain)
+    added = (cracked.joints == SKELETON) & (plain.joints != SKELETON)
+    assert added.sum() > 80
+    assert cracked.pixels[added].mean() < 0.8 * plain.pixels[added].mean()
+    assert (written.pixels != plain.pixels).any()
+    assert (written.joints == plain.joints).all()
+
+
+def test_a_tracer_stored_with_no_embeddings_gives_its_heads_the_decoders_output(tmp_path):
+    stored = {name: value for name, value in Tracer().state_dict().items() if "embedders" not in name}
+    save_file(stored, tmp_path / "tracer.safetensors")
+    fused = torch.rand(1, 16, 4, 4)
+    torch.testing.assert_close(restored(Tracer(), tmp_path).batnet.embed(fused), [fused, fused])
 
 
 def test_samples_have_one_shape(photos):

@@ -31,7 +31,7 @@ def joints(
     validation_share: Annotated[
         float, typer.Option(min=0, max=0.5, help="Of the images, where DATA has no val/.")
     ] = 0.15,
-    from_scratch: Annotated[bool, typer.Option("--from-scratch", help="Use no ImageNet weights.")] = False,
+    from_scratch: Annotated[bool, typer.Option("--from-scratch", help="Start from random weights.")] = False,
     seed: Seed = 0,
 ) -> None:
     """Learn to trace joints from your own labelled images. Run it again to resume."""

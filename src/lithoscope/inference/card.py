@@ -19,7 +19,10 @@ class Source:
 
 @dataclass(frozen=True)
 class Card:
-    """`settings` holds the task's preprocessing and thresholds; `files`, each file's SHA-256."""
+    """`settings` holds the task's preprocessing and thresholds; `files`, each file's SHA-256.
+
+    `training` says what the weights started from, and how many steps they had.
+    """
 
     task: Task
     name: str
@@ -28,6 +31,7 @@ class Card:
     classes: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     sources: tuple[Source, ...] = ()
+    training: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     format: int = FORMAT

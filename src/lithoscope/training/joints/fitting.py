@@ -1,6 +1,6 @@
-"""Fitting one joint network to a split, and scoring it while it is still in PyTorch."""
+"""Fitting one joint network to a split."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from statistics import fmean
 
@@ -12,7 +12,7 @@ from lithoscope.inference.session import Floats, as_batch
 from lithoscope.inference.thinning import Mask
 from lithoscope.joints.examples import Example
 from lithoscope.joints.scores import Overlap, summarise
-from lithoscope.joints.tracing import logit_bands, mask_from
+from lithoscope.joints.tracing import logit_bands
 from lithoscope.training.joints.losses import bce_dice
 from lithoscope.training.joints.methods import Method
 from lithoscope.training.joints.split import Split
@@ -47,14 +47,6 @@ def fit(
         rate_scales={"body.encoder": method.pretrained_rate_share} if pretrained else None,
         title=title,
     )
-
-
-def score(network: nn.Module, examples: Sequence[Example], method: Method) -> dict[str, float]:
-    def overlap(example: Example) -> Overlap:
-        mask = mask_from(read_image(example.image), partial(_logits, network), method.long_edge_px)
-        return Overlap.of(mask, example.mask())
-
-    return summarise([overlap(example) for example in examples])
 
 
 @torch.no_grad()

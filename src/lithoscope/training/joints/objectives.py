@@ -31,14 +31,16 @@ class Objective:
         images, targets = batch
         mask, skeleton = (losses.thickened(targets, progress) if self.curriculum else targets).chunk(2, 1)
         if isinstance(network, BATNetLite) and network.config.skeleton_head:
-            embeddings = network.embed(network.encode(images))
+            embeddings = network.embed(network.fuse(network.encode(images)))
             mask_logits, skeleton_logits = network.logits(embeddings)
             line = losses.bce_dice(skeleton_logits, skeleton)
             if self.name != "tversky":
                 return self.mask_terms(mask_logits, mask, progress) | {"skeleton": 0.3 * line}
-            contrast = losses.info_nce(embeddings[0], embeddings[1], targets[:, 1:])
             weight = losses.decayed(0.5, progress)
-            extra = {"skeleton": weight * line, "contrast": weight * CONTRAST_WEIGHT * contrast}
+            extra = {"skeleton": weight * line}
+            if network.config.infonce:
+                contrast = losses.info_nce(embeddings[0], embeddings[1], targets[:, 1:])
+                extra["contrast"] = weight * CONTRAST_WEIGHT * contrast
             return self.mask_terms(mask_logits, mask, progress) | extra
         return self.mask_terms(network(images)[0], mask, progress)
 

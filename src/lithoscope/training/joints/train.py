@@ -13,7 +13,7 @@ from lithoscope.batch import Batch
 from lithoscope.errors import Problem
 from lithoscope.files import OutputFolder, PathLike, as_text
 from lithoscope.inference.card import Card, Source
-from lithoscope.inference.model import CARD, Model, save_model
+from lithoscope.inference.model import CARD, Model, open_model, save_model
 from lithoscope.joints.checking import Checked, check_examples
 from lithoscope.joints.learned import SPLIT_FILE
 from lithoscope.joints.scores import described
@@ -24,7 +24,7 @@ from lithoscope.tables import listed
 from lithoscope.training.joints.finishing import Allowance, allowance_for, export, score_graph
 from lithoscope.training.joints.fitting import fit
 from lithoscope.training.joints.methods import Method, choose_method
-from lithoscope.training.joints.networks import build_network, tile_px_of
+from lithoscope.training.joints.networks import BASELINES, BUNDLED, build_network, config_of, tile_px_of
 from lithoscope.training.joints.objectives import Objective
 from lithoscope.training.joints.split import HELD_OUT_SHARE, Split, split_examples
 from lithoscope.training.loop import Checkpoint, History, processes
@@ -84,7 +84,10 @@ def train_joints(
         recipe=replace(method.recipe, seed=seed),
         objective=Objective(objective, method.objective.curriculum) if objective else method.objective,
     )
-    key = hashlib.sha256(f"{network} {from_scratch} {method} {split.table()}".encode()).hexdigest()
+    layout = (
+        f"{network} {config_of(network)}" if network.startswith(BUNDLED) else network
+    )  # it has changed once
+    key = hashlib.sha256(f"{layout} {from_scratch} {method} {split.table()}".encode()).hexdigest()
     folder = OutputFolder(out, "train joints")
     with folder if first else nullcontext():
         if first:
@@ -103,10 +106,9 @@ def train_joints(
             return None
         files = {GRAPH: export(module), SPLIT_FILE: split.table().encode(), **history.curves()}
         card = _card(as_text(folder.path.resolve().name), network, method, split, history, data)
-        if getattr(module, "pretrained", False):
-            card = replace(
-                card, sources=(*card.sources, Source(str(module.weights), "timm", "see its model card"))
-            )
+        card = replace(
+            card, sources=(*card.sources, *(() if from_scratch else _started_from(network, module)))
+        )
         scores = score_graph(files[GRAPH], split.examples("test"), card.settings, deadline_s)
         model = save_model(folder, replace(card, scores=scores), files)
         checkpoint.path.unlink(missing_ok=True)
@@ -122,6 +124,14 @@ def _briefing(checked: Sequence[Checked], problems: Sequence[Problem], split: Sp
     lines += checked[0].example.classes.notes()
     sizes = ", ".join(f"{len(items):,} {part}" for part, items in split.parts.items())
     return [*lines, *split.notes, f"Images: {sizes}."]
+
+
+def _started_from(network: str, module: torch.nn.Module) -> tuple[Source, ...]:
+    if network == BUNDLED:
+        return Source("the tracer of the model fast", "Lithoscope", "Apache-2.0"), *open_model(
+            "fast"
+        ).card.sources
+    return (Source(str(module.weights), "timm", "see its model card"),) if network in BASELINES else ()
 
 
 def _card(name: str, network: str, method: Method, split: Split, history: History, data: Path) -> Card:

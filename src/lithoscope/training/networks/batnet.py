@@ -31,21 +31,21 @@ class BATNetConfig:
     mle: bool = True
     deformable: bool = False
     light_decoder: bool = False  # add the skip connection, rather than concatenate it
-    embedding: int = 16  # channels that each head has to itself; with 0 they share the decoder's
+    embedding: int = 16  # channels that each head has to itself
     skeleton_head: bool = True
+    infonce: bool = True  # whether training may contrast the two embeddings
 
 
 PUBLISHED = BATNetConfig()
 SMALL = BATNetConfig(
-    widths=(16, 32, 48, 96, 128),
-    depths=(0, 0, 1, 1),
-    convs=(1, 1, 2, 2),
+    widths=(16, 32, 64, 128),
+    depths=(0, 1, 1),
+    convs=(1, 2, 2),
     stem_stride=2,
     norm="batch",
     batm_stages=1,
-    stripe=2,
+    stripe=4,
     light_decoder=True,
-    embedding=0,
 )
 
 
@@ -83,13 +83,17 @@ class BATNetLite(nn.Module):
 
     def decode(self, features: list[Tensor]) -> tuple[Tensor, Tensor]:
         """Mask and skeleton logits at the padded size. With no skeleton head, both are the mask's."""
-        return self.logits(self.embed(features))
+        return self.logits(self.embed(self.fuse(features)))
 
-    def embed(self, features: list[Tensor]) -> list[Tensor]:
-        """What each head reads, at the stem's size."""
+    def fuse(self, features: list[Tensor]) -> Tensor:
+        """The decoder's output, at the stem's size."""
         fused = features[-1]
         for up, skip in zip(self.ups, features[-2::-1], strict=True):
             fused = up(fused, skip)
+        return fused
+
+    def embed(self, fused: Tensor) -> list[Tensor]:
+        """What each head reads."""
         return [embedder(fused) for embedder in self.embedders]
 
     def logits(self, embeddings: list[Tensor]) -> tuple[Tensor, Tensor]:
@@ -141,10 +145,10 @@ def _stage(config: BATNetConfig, index: int) -> nn.Sequential:
 
 
 def _embedder(config: BATNetConfig) -> nn.Module:
-    return nn.Conv2d(config.widths[0], config.embedding, 1) if config.embedding else nn.Identity()
+    return nn.Conv2d(config.widths[0], config.embedding, 1)
 
 
 def _head(config: BATNetConfig) -> nn.Module:
-    conv = nn.Conv2d(config.embedding or config.widths[0], config.stem_stride**2, 1)
+    conv = nn.Conv2d(config.embedding, config.stem_stride**2, 1)
     conv.bias = nn.Parameter(torch.full([conv.out_channels], PRIOR_LOGIT))
     return nn.Sequential(conv, nn.PixelShuffle(config.stem_stride)) if config.stem_stride > 1 else conv

@@ -7,20 +7,9 @@ from lithoscope.drillcore.reading.networks import LAYERS, WINDOW_PX
 from lithoscope.drillcore.reading.profile import CLASSES, STEP_PX
 from lithoscope.drillcore.reading.strips import HEIGHT_PX
 from lithoscope.inference.dinov2 import CHANNELS, PATCH_PX
-from lithoscope.training.networks.batnet import BATNetConfig, BATNetLite, Residual
+from lithoscope.training.networks.batnet import SMALL, BATNetLite, Residual
 from lithoscope.training.networks.layers import Standardise, conv_block, padded
 
-CORE_BATNET = BATNetConfig(
-    widths=(16, 32, 64, 128),
-    depths=(0, 1, 1),
-    convs=(1, 2, 2),
-    stem_stride=2,
-    norm="batch",
-    batm_stages=1,
-    stripe=4,
-    light_decoder=True,
-    embedding=0,
-)
 # Fine detail is read in a band along the axis.
 BAND_PX = 40
 CONTEXT_CHANNELS, DETAIL_CHANNELS = 128, 48
@@ -71,7 +60,7 @@ class Tracer(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.batnet = BATNetLite(CORE_BATNET)
+        self.batnet = BATNetLite(SMALL)
         channels, stride = self.batnet.channels, self.batnet.strides[-1]
         self.profile = ProfileHead(channels[-1], HEIGHT_PX // stride, stride, channels[0])
 
@@ -82,9 +71,9 @@ class Tracer(nn.Module):
         return mask, skeleton, profile
 
     def read(self, levels: list[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
-        embeddings = self.batnet.embed(levels)
+        fused = self.batnet.fuse(levels)
         coarse = levels[-1].narrow(2, 0, HEIGHT_PX // self.batnet.strides[-1])
-        return *self.batnet.logits(embeddings), self.profile(coarse, _band(embeddings[0], STEP_PX))
+        return *self.batnet.logits(self.batnet.embed(fused)), self.profile(coarse, _band(fused, STEP_PX))
 
 
 class BackboneHead(nn.Module):

@@ -33,8 +33,18 @@ def halved(state: Mapping[str, Tensor]) -> bytes:
 
 
 def restored(network: Network, folder: Path) -> Network:
-    network.load_state_dict(safetensors.torch.load_file(folder / weights_name(type(network))))
+    stored = safetensors.torch.load_file(folder / weights_name(type(network)))
+    network.load_state_dict(_shared_embedding(network) | stored)
     return network.eval()
+
+
+def _shared_embedding(network: nn.Module) -> dict[str, Tensor]:
+    """In version 0.1 a tracer's heads had no embeddings of their own, which is the same as identities."""
+    return {
+        name: torch.eye(len(value)).view_as(value) if value.ndim > 1 else torch.zeros_like(value)
+        for name, value in network.state_dict().items()
+        if ".embedders." in name
+    }
 
 
 def finder_files(finder: RowFinder) -> dict[str, bytes]:

@@ -27,8 +27,9 @@ from lithoscope.synthetic.paint import (
     unit,
 )
 from lithoscope.synthetic.props import Scene
+from lithoscope.training.trays.joint_maps import UNKNOWN
 from lithoscope.training.trays.photos import LabelledPhoto
-from lithoscope.training.trays.targets import TALL_PX, UNKNOWN, Target, nearness, without_rock
+from lithoscope.training.trays.targets import TALL_PX, Target, nearness, without_rock
 
 DUSTS = (120, 100, 80), (70, 66, 62), (165, 160, 152), (105, 108, 112)
 AXIS = TALL_PX / CORE_PX / 2  # in diameters, from a strip's top

@@ -5,9 +5,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lithoscope.drillcore.reading.profile import CLASSES
+from lithoscope.drillcore.reading.strips import CORE_PX
 from lithoscope.training.joints.losses import soft_dice
+from lithoscope.training.trays.joint_maps import JOINT, SKELETON, UNKNOWN
 from lithoscope.training.trays.replay import Batch
-from lithoscope.training.trays.targets import ANY_CLASS, JOINT, SKELETON, UNKNOWN
+from lithoscope.training.trays.targets import ANY_CLASS
 
 END_WEIGHT = 4.0
 # A false row is dropped when its strip shows no rock, but a missed row is lost.
@@ -31,12 +33,16 @@ def lesson_loss(logits: Tensor, lesson: Tensor) -> Tensor:
 
 
 def trace_losses(mask: Tensor, skeleton: Tensor, batch: Batch) -> dict[str, Tensor]:
-    """The paper's BCE and Dice on both heads, over the pixels that are known."""
+    """The paper's BCE and Dice on both heads, over the pixels that are known.
+
+    Those go by area, so a third term makes a hairline count as much as an open joint of its length.
+    """
     joints = batch["joints"][:, None]
     known, on_skeleton = joints != UNKNOWN, joints == SKELETON
     return {
         "mask": _bce_dice(mask, on_skeleton | (joints == JOINT), known),
         "skeleton": 0.3 * _bce_dice(skeleton, on_skeleton, known),
+        "length": -0.07 * (F.logsigmoid(mask.float()) * on_skeleton).sum() / (on_skeleton.sum() + CORE_PX),
     }
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from lithoscope.drillcore.evaluation.labels import TrayLabel
 from lithoscope.drillcore.reading.strips import CORE_PX
 from lithoscope.images import Raster, resized
+from lithoscope.training.trays.drawn import TracedStretch
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,16 @@ class LabelledPhoto:
     label: TrayLabel
     photo: Raster
     site: str = ""
+    traced: Sequence[TracedStretch] = ()
 
     @classmethod
-    def load(cls, label: TrayLabel, path: Path, site: str = "") -> "LabelledPhoto":
+    def load(
+        cls, label: TrayLabel, path: Path, site: str = "", traced: Sequence[TracedStretch] = ()
+    ) -> "LabelledPhoto":
         scale = 1.3 * CORE_PX / min(row.diameter_px for row in label.rows)
         decoded = Raster.decode(path, scale)
         pixels = resized(decoded.pixels, min(1, scale * max(label.size) / max(decoded.pixels.shape)))
-        return cls(label, Raster(pixels, label.size), site)
+        return cls(label, Raster(pixels, label.size), site, traced)
 
 
 def balanced(sites: Sequence[str]) -> NDArray[np.float64]:

@@ -1,10 +1,11 @@
 """Rebuilds the bundled core models: `python -m lithoscope.training.trays.rebuild DATA -o FOLDER`."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import torch
 import typer
@@ -12,12 +13,11 @@ import typer
 from lithoscope.batch import usable_cores
 from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos
 from lithoscope.drillcore.reading.networks import ADAPTERS, TRACER
-from lithoscope.drillcore.reading.profile import CLASSES
-from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX
-from lithoscope.files import OutputFolder, write_atomically
+from lithoscope.errors import UsageError
+from lithoscope.files import OutputFolder, sha256_of, write_atomically
 from lithoscope.images import find_images, read_image
-from lithoscope.inference.card import Card
-from lithoscope.inference.model import save_model
+from lithoscope.inference.model import Model, open_model, save_model
+from lithoscope.training.loop import Checkpoint
 from lithoscope.training.networks.finder import RowFinder
 from lithoscope.training.networks.profile import Tracer
 from lithoscope.training.trays.bundle import (
@@ -28,96 +28,154 @@ from lithoscope.training.trays.bundle import (
     restored,
     weights_name,
 )
+from lithoscope.training.trays.cards import GRADES, card_of, start_of
+from lithoscope.training.trays.drawn import TracedStretch, read_stretches
 from lithoscope.training.trays.photos import LabelledPhoto
-from lithoscope.training.trays.sources import SCENERY, folder_of, site_of, sources_of
+from lithoscope.training.trays.refining import refine_tracer
+from lithoscope.training.trays.scores import scores_of
+from lithoscope.training.trays.sources import SCENERY, SITES, folder_of, site_of, sites_among
 from lithoscope.training.trays.stages import Effort, Teacher, train_finder, train_teacher, train_tracer
 
-FINDER_STEPS, TEACHER_STEPS, TRACER_STEPS = 10000, 2500, 8000
-HEAD_VOTE = 0.6
-LIMITS = (
-    "It learned from {photos} photos of {sites} sites, labelled by a model and checked by no geologist, "
-    "and from rendered core. It cannot tell a natural break from a mechanical one, or sound rock from weak."
-)
+STEPS = {"row finder": 10000, "backbone head": 2500, "tracer": 8000, "joints": 3600}
 
 
 @dataclass(frozen=True)
 class Rebuild:
-    """Each stage's weights are kept in `out`, and a stage that is there already is not trained again."""
+    """With a `start`, a folder that holds both grades, only the last stage is run.
+
+    Each stage's weights are kept in `out` under a key of all that went into them, and are not trained again.
+    """
 
     data: Path
     labels: Path
+    traces: Path
     out: Path
     effort: Effort
     leave_out: Sequence[str] = ()
+    start: Path | None = None
+
+    def __post_init__(self) -> None:
+        if unknown := sorted(set(self.leave_out) - set(SITES)):
+            raise UsageError(f"There is no site {unknown[0]}. The sites are {', '.join(SITES)}.")
+        for model in self.started.values():
+            if seen := sorted(sites_among(model.card.sources) & set(self.leave_out)):
+                raise UsageError(
+                    f"{model.folder} has learned from {seen[0]}. To leave that out, give no --start."
+                )
 
     @cached_property
-    def labelled(self) -> list[tuple[TrayLabel, Path]]:
-        folders = self.data / "tray-labels/train", self.labels
+    def started(self) -> dict[str, Model]:
+        return (
+            {grade: open_model(self.start.absolute() / grade, "trays") for grade in GRADES}
+            if self.start
+            else {}
+        )
+
+    @cached_property
+    def labelled(self) -> list[tuple[TrayLabel, Path, tuple[TracedStretch, ...]]]:
+        folders, traced = (self.data / "tray-labels/train", self.labels), read_stretches(self.traces)
         pairs = (pair for folder in folders for pair in labelled_photos(folder, self.data))
-        return [(label, path) for label, path in pairs if site_of(label.photo) not in self.leave_out]
+        kept = (pair for pair in pairs if site_of(pair[0].photo) not in self.leave_out)
+        return [(label, path, traced.get(label.photo, ())) for label, path in kept]
 
     @cached_property
     def photos(self) -> list[LabelledPhoto]:
-        return [LabelledPhoto.load(label, path, folder_of(label.photo)) for label, path in self.labelled]
+        return [
+            LabelledPhoto.load(label, path, folder_of(label.photo), traced)
+            for label, path, traced in self.labelled
+        ]
+
+    @cached_property
+    def key(self) -> str:
+        photos = [(label, sha256_of(path), traced) for label, path, traced in self.labelled]
+        starts = [model.fingerprint for model in self.started.values()]
+        return hashlib.sha256(
+            repr((photos, starts, STEPS, self.effort.minutes, self.effort.seed)).encode()
+        ).hexdigest()[:16]
 
     def finder(self) -> RowFinder:
         scenery = [read_image(file.path, 0.5) for file in find_images(self.data / SCENERY)[::10]]
-        return self._stage(RowFinder, lambda: train_finder(self.photos, scenery, FINDER_STEPS, self.effort))
+        return self._stage(
+            "row finder", RowFinder, lambda steps, _: train_finder(self.photos, scenery, steps, self.effort)
+        )
 
     def teacher(self) -> Teacher:
-        return self._stage(Teacher, lambda: train_teacher(self.photos, TEACHER_STEPS, self.effort))
+        return self._stage(
+            "backbone head", Teacher, lambda steps, _: train_teacher(self.photos, steps, self.effort)
+        )
 
     def tracer(self) -> Tracer:
+        if self.start:
+            return restored(Tracer(), self.started["fast"].folder)
         return self._stage(
-            Tracer, lambda: train_tracer(self.photos, self.teacher(), TRACER_STEPS, self.effort)
+            "tracer", Tracer, lambda steps, _: train_tracer(self.photos, self.teacher(), steps, self.effort)
         )
+
+    def refined(self) -> Tracer:
+        def refine(steps: int, checkpoint: Checkpoint) -> Tracer:
+            return refine_tracer(self.tracer(), self.photos, steps, self.effort, checkpoint)
+
+        return self._stage("joints", Tracer, refine)
 
     def save(self) -> None:
-        sites = {site_of(label.photo) for label, _ in self.labelled}
-        limits = LIMITS.format(photos=len(self.labelled), sites=len(sites))
-        fast = Card(
-            task="trays",
-            name="fast",
-            network="a U-Net row finder, and BATNet-Lite with a head for material",
-            about=f"Finds rows, pieces and joints in core photos, with nothing to download. {limits}",
-            classes=CLASSES,
-            settings={"core_px": CORE_PX, "strip_height_px": HEIGHT_PX},
-            sources=sources_of(sites),
-        )
-        accurate = replace(
-            fast,
-            name="accurate",
-            network="a U-Net row finder, BATNet-Lite, and a head on DINOv2-small with low-rank adapters",
-            about=f"Finds rows, pieces and joints in core photos. DINOv2 is fetched on first use. {limits}",
-            settings=fast.settings | {"head_vote": HEAD_VOTE},
-        )
-        teacher = self.teacher()
-        finder, tracer = finder_files(self.finder()), material_files(self.tracer())
-        backbone = {ADAPTERS: halved(teacher.backbone.adapters()), **material_files(teacher.head)}
-        for card, content in (
-            (fast, finder | tracer),
-            (accurate, finder | backbone | {TRACER: tracer[TRACER]}),
-        ):
-            with OutputFolder(self.out / card.name, "train trays") as folder:
-                save_model(folder, card, content)
+        tracer, sites = material_files(self.refined()), [site_of(label.photo) for label, *_ in self.labelled]
+        for grade in GRADES:
+            files = self._without_tracer(grade) | (tracer if grade == "fast" else {TRACER: tracer[TRACER]})
+            card = card_of(grade, sites, self._training(grade), self.started.get(grade))
+            with OutputFolder(self.out / grade, "train trays") as folder:
+                scores = scores_of(save_model(folder, card, files), self.data)
+                save_model(folder, replace(card, scores=scores), files)
 
-    def _stage(self, kind: type[Network], train: Callable[[], Network]) -> Network:
-        path = self.out / weights_name(kind)
-        if not path.exists():
+    def _without_tracer(self, grade: str) -> dict[str, bytes]:
+        if model := self.started.get(grade):
+            return {name: (model.folder / name).read_bytes() for name in model.card.files}
+        if grade == "fast":
+            return finder_files(self.finder())
+        teacher = self.teacher()
+        return (
+            finder_files(self.finder())
+            | material_files(teacher.head)
+            | {ADAPTERS: halved(teacher.backbone.adapters())}
+        )
+
+    def _training(self, grade: str) -> dict[str, Any]:
+        return {
+            "started_from": start_of(self.started[grade]) if self.start else None,
+            "steps": {"joints": STEPS["joints"]} if self.start else STEPS,
+            "most_minutes_a_stage": self.effort.minutes,
+            "seed": self.effort.seed,
+            "photos": len(self.labelled),
+            "rows": sum(len(label.rows) for label, *_ in self.labelled),
+            "drawn_traces": sum(len(each.traces) for *_, traced in self.labelled for each in traced),
+            "sites_left_out": sorted(self.leave_out),
+        }
+
+    def _stage(self, name: str, kind: type[Network], train: Callable[[int, Checkpoint], Network]) -> Network:
+        folder = self.out / "stages" / self.key / name
+        if not (path := folder / weights_name(kind)).exists():
             torch.manual_seed(self.effort.seed)
-            write_atomically(path, halved(train().state_dict()))
-        return restored(kind(), self.out)
+            checkpoint = Checkpoint(folder / "checkpoint.safetensors")
+            write_atomically(path, halved(train(STEPS[name], checkpoint).state_dict()))
+            checkpoint.path.unlink(missing_ok=True)
+        return restored(kind(), folder)
 
 
 def main(
     data: Annotated[Path, typer.Argument(help="The folder of public photos and labels.")],
     out: Annotated[Path, typer.Option("--out", "-o", help="Gets the folders fast and accurate.")],
+    start: Annotated[
+        Path | None, typer.Option(help="A folder with the fast and accurate to start from.")
+    ] = None,
     labels: Annotated[Path, typer.Option(help="More labels of those photos.")] = Path("labels/trays"),
+    traces: Annotated[Path, typer.Option(help="Joints drawn on them.")] = Path("labels/traces"),
     leave_out: Annotated[list[str] | None, typer.Option(help="A site to keep unseen; repeatable.")] = None,
-    minutes: Annotated[float | None, typer.Option(help="The most for each of the three stages.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="The most for each stage.")] = None,
 ) -> None:
     workers = usable_cores() - 1 if torch.cuda.is_available() else 0
-    Rebuild(data, labels, out, Effort(minutes, workers), leave_out or ()).save()
+    try:
+        Rebuild(data, labels, traces, out, Effort(minutes, workers), leave_out or (), start).save()
+    except UsageError as error:
+        raise typer.BadParameter(str(error)) from error
 
 
 if __name__ == "__main__":

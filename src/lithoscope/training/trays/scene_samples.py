@@ -95,7 +95,7 @@ class SceneSamples:
             picture = pick(rng, self.scenery)
             return resized(picture, side_px / max(picture.shape))
         size = round(side_px * rng.uniform(0.6, 1)), side_px
-        return cracked_face(rng, size, self.strips.texture(rng)).pixels
+        return cracked_face(rng, size, self.strips.texture(rng))[0]
 
 
 def _seen_again(rng: Generator, pixels: Pixels, rows: Sequence[Row]) -> tuple[Pixels, list[Row]]:

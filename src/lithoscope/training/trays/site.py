@@ -22,8 +22,9 @@ from lithoscope.training.loop import Checkpoint, Recipe, train
 from lithoscope.training.networks.finder import RowFinder
 from lithoscope.training.networks.profile import BackboneHead, Tracer
 from lithoscope.training.trays.bundle import finder_files, material_files, restored
-from lithoscope.training.trays.losses import finder_losses, profile_losses, trace_losses
+from lithoscope.training.trays.losses import finder_losses, profile_losses
 from lithoscope.training.trays.photos import LabelledPhoto
+from lithoscope.training.trays.refining import tracer_losses, with_faces
 from lithoscope.training.trays.replay import Batch, replayed
 from lithoscope.training.trays.scene_samples import SceneSamples
 from lithoscope.training.trays.strip_samples import StripSamples
@@ -99,7 +100,7 @@ def fit_site(
         if rows_wrong:
             files |= _fit_finder(base, photos, recipe, checkpoints[1])
         own = Source(f"{len(fitted)} accepted trays", "the user who fitted this model", "the user's own")
-        card = replace(base.card, name=out.name, sources=(*base.card.sources, own), scores={})
+        card = replace(base.card, name=out.name, sources=(*base.card.sources, own), training={}, scores={})
         card = replace(
             card, about=f"{base.card.name}, fitted to {len(fitted)} trays of one site. {card.about}"
         )
@@ -125,13 +126,13 @@ def _fit_material(
         tokens = torch.from_numpy(networks_of(base).tokens(strips.cpu().numpy())).to(strips.device)
         return profile_losses(head(strips, tokens), batch)
 
-    def tracer_loss(tracer: Tracer, batch: Batch, _: float) -> dict[str, Tensor]:
-        mask, skeleton, profile = tracer(batch["images"])
-        return trace_losses(mask, skeleton, batch) | profile_losses(profile, batch)
+    def tracer_loss(tracer: Tracer, batches: tuple[Batch, Batch], _: float) -> dict[str, Tensor]:
+        return tracer_losses(tracer, *batches)[0]
 
     has_head = HEAD in base.card.files
     network = restored(BackboneHead(), base.folder) if has_head else restored(Tracer(), base.folder)
-    batches = replayed(StripSamples(photos, rendered=1), BATCH, BATCH, workers=0)
+    strips = StripSamples(photos, rendered=1)
+    batches = replayed(strips, BATCH, BATCH, workers=0) if has_head else with_faces(strips, BATCH, BATCH, 1)
     train(
         network,
         batches,

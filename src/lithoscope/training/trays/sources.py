@@ -1,5 +1,7 @@
 """The public photos that the bundled core models learn from: each site's folders, credit and licence."""
 
+from collections.abc import Sequence
+
 from lithoscope.inference.card import Source
 
 UNSTATED = "none stated"
@@ -43,6 +45,10 @@ def folder_of(photo: str) -> str:
 def site_of(photo: str) -> str:
     folder = folder_of(photo)
     return next((site for site, (folders, *_) in SITES.items() if folder in folders), folder)
+
+
+def sites_among(sources: Sequence[Source]) -> set[str]:
+    return {site for site in SITES if sources_of({site})[0] in sources}
 
 
 def sources_of(sites: set[str]) -> tuple[Source, ...]:

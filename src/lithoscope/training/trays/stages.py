@@ -1,4 +1,4 @@
-"""The three trainings behind the bundled models. The backbone's head teaches BATNet-Lite."""
+"""The three trainings that make the core networks from nothing. The backbone's head teaches BATNet-Lite."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -15,13 +15,13 @@ from lithoscope.synthetic.markings import write_on
 from lithoscope.synthetic.paint import chance, spread, to_pixels
 from lithoscope.synthetic.row import render_row
 from lithoscope.synthetic.style import CoreStyle
-from lithoscope.training.trays.faces import cracked_face
+from lithoscope.training.trays.joint_maps import SKELETON, UNKNOWN
 from lithoscope.training.trays.lookalikes import Fillers, interrupted, rendered_prop, surroundings
 from lithoscope.training.trays.photos import LabelledPhoto, balanced
 from lithoscope.training.trays.replay import Sample
+from lithoscope.training.trays.retouching import inked, jointed, tagged
 from lithoscope.training.trays.targets import (
     TALL_PX,
-    UNKNOWN,
     Target,
     from_label,
     from_rendered,
@@ -34,11 +34,18 @@ CORE_ROWS = slice((TALL_PX - CORE_PX) // 2, (TALL_PX + CORE_PX) // 2)
 class StripSamples:
     """Each call gives a few samples. `rendered` is how many of them come from one rendered row."""
 
-    def __init__(self, photos: Sequence[LabelledPhoto], rendered: int = 3, real: int = 5) -> None:
-        self.rendered, self.real = rendered, real
-        self.rows = [from_label(each.photo, row) for each in photos for row in each.label.rows]
+    def __init__(
+        self, photos: Sequence[LabelledPhoto], rendered: int = 3, real: int = 5, width_px: int = WIDTH_PX
+    ) -> None:
+        self.rendered, self.real, self.width_px = rendered, real, width_px
+        self.rows = [
+            from_label(each.photo, row, [stretch for stretch in each.traced if stretch.row == number])
+            for each in photos
+            for number, row in enumerate(each.label.rows, 1)
+        ]
         sites = [each.site for each in photos for _ in each.label.rows]
-        self.chances = balanced(sites)
+        weights = balanced(sites) * [_interest(row) for row in self.rows]
+        self.chances = weights / weights.sum()
         pieces = [(site, piece) for site, row in zip(sites, self.rows, strict=True) for piece in _pieces(row)]
         self.textures = [piece for _, piece in pieces]
         self.texture_chances = balanced([site for site, _ in pieces])
@@ -49,22 +56,38 @@ class StripSamples:
     def __call__(self, rng: Generator) -> Iterator[Sample]:
         other = self.row(rng)
         if self.rendered:
-            texture = self.texture(rng) if chance(rng, 0.4) else None
-            margin_px = rng.uniform(10, 100)
-            other = from_rendered(
-                render_row(rng, 1200, height_px=TALL_PX, margin_px=margin_px, texture=texture)
-            )
-            yield from (_cropped(rng, other) for _ in range(self.rendered))
-            if chance(rng, 0.4):
-                yield _cropped(rng, cracked_face(rng, (TALL_PX, WIDTH_PX + 200), self.texture(rng)))
+            other = self._rendered_row(rng)
+            yield from (self._retouched(rng, other, real=False) for _ in range(self.rendered))
         for _ in range(self.real):
-            yield _cropped(rng, self._varied(rng, self.row(rng), other))
+            yield self._retouched(rng, self._varied(rng, self.row(rng), other), real=True)
         if self.surroundings and chance(rng, 0.3):
-            yield _cropped(
-                rng, self.surroundings[rng.choice(len(self.surroundings), p=self.surrounding_chances)][1]
-            )
+            _, beside = self.surroundings[rng.choice(len(self.surroundings), p=self.surrounding_chances)]
+            yield _cropped(rng, beside, self.width_px, plain=True)
         if chance(rng, 0.35):
-            yield _cropped(rng, rendered_prop(rng, WIDTH_PX + 200))
+            yield _cropped(rng, rendered_prop(rng, self.width_px + 200), self.width_px, plain=True)
+
+    def _rendered_row(self, rng: Generator) -> Target:
+        """Without the renderer's own hairlines, which its truth calls rock."""
+        texture = self.texture(rng) if chance(rng, 0.4) else None
+        style, margin_px = replace(CoreStyle.random(rng), cracks=0), rng.uniform(10, 100)
+        return from_rendered(
+            render_row(
+                rng, 2 * self.width_px, height_px=TALL_PX, margin_px=margin_px, style=style, texture=texture
+            )
+        )
+
+    def _retouched(self, rng: Generator, target: Target, real: bool) -> Sample:
+        """Nearly half are left plain. The rest get joints, ink or tags, or are sheared."""
+        if chance(rng, 0.45):
+            return _cropped(rng, target, self.width_px, plain=True)
+        target = _around_core(rng, target, self.width_px + 2 * CORE_PX)
+        sheared = real and chance(rng, 0.4)
+        for retouch, probability in ((inked, 0.35), (jointed, 0.15 if sheared else 0.7), (tagged, 0.3)):
+            if chance(rng, probability):
+                target = retouch(rng, target)
+        return _cropped(
+            rng, target, self.width_px, shear=sheared * rng.choice((-1, 1)) * rng.uniform(0.5, 1.9)
+        )
 
     def row(self, rng: Generator) -> Target:
         return self.rows[rng.choice(len(self.rows), p=self.chances)]
@@ -98,34 +121,53 @@ class StripSamples:
         return replace(target, pixels=pixels)
 
 
+def _interest(target: Target) -> float:
+    """Rows are drawn more often the more of their joints are known, above all those along the core."""
+    line = target.joints == SKELETON
+    lengthwise = line[:, 2:] & line[:, 1:-1] & line[:, :-2]
+    known = np.mean(target.joints[CORE_ROWS] != UNKNOWN)
+    return float(0.6 + known + min(2.5, 2.5 * np.count_nonzero(lengthwise) / CORE_PX))
+
+
+def _around_core(rng: Generator, target: Target, width_px: int) -> Target:
+    odds = (target.classes == 1 << SOLID) + 0.02
+    left = int(
+        np.clip(rng.choice(len(odds), p=odds / odds.sum()) - width_px / 2, 0, max(0, len(odds) - width_px))
+    )
+    part = slice(left, left + width_px)
+    return Target(target.pixels[:, part], target.joints[:, part], target.classes[part], target.ends[part])
+
+
 def _pieces(target: Target) -> Iterator[Pixels]:
     """The middles of a row's longer pieces."""
-    clear = cv2.erode(
-        ((target.classes == 1 << SOLID) & (target.ends < 0.1)).astype(np.uint8), np.ones(CORE_PX)
-    )
+    whole = (target.classes == 1 << SOLID) & (target.ends < 0.1) & (target.joints != SKELETON).all(axis=0)
+    clear = cv2.erode(whole.astype(np.uint8), np.ones(CORE_PX))
     edges = np.flatnonzero(np.diff(clear.ravel(), prepend=0, append=0))
     for left, right in edges.reshape(-1, 2):
         if right - left > CORE_PX:
             yield target.pixels[CORE_ROWS, left:right]
 
 
-def _cropped(rng: Generator, target: Target) -> Sample:
-    """A stretch of the strip, as it would be cut along a row that was found a little wrongly."""
+def _cropped(rng: Generator, target: Target, width_px: int, plain: bool = False, shear: float = 0) -> Sample:
+    """A stretch of the strip, as it would be cut along a row that was found a little wrongly.
+
+    A `shear` leaves the axis and the core's sides where they are, and makes square joints shallow.
+    """
     width = len(target.classes)
     step_y = np.exp(rng.normal(0, 0.07))
     step_x = step_y * np.exp(rng.normal(0, 0.13))
-    reach = min(step_x * WIDTH_PX / 2, width / 2)
+    reach = min(step_x * width_px / 2, width / 2)
     centre = np.clip(rng.uniform(0, width), reach, width - reach), TALL_PX / 2 - 0.5 + rng.normal(0, 2.5)
-    turn = np.array([[step_x, rng.normal(0, 0.1)], [rng.normal(0, 0.006), step_y]])
-    matrix = np.column_stack([turn, centre - turn @ (WIDTH_PX / 2 - 0.5, HEIGHT_PX / 2 - 0.5)])
+    turn = np.array([[step_x, rng.normal(shear, 0.1)], [rng.normal(0, 0.006), step_y]])
+    matrix = np.column_stack([turn, centre - turn @ (width_px / 2 - 0.5, HEIGHT_PX / 2 - 0.5)])
 
     def warp(plane: Pixels, method: int, border: int) -> Pixels:
         flags = method | cv2.WARP_INVERSE_MAP
         return np.asarray(
-            cv2.warpAffine(plane, matrix, (WIDTH_PX, HEIGHT_PX), flags=flags, borderValue=(border,) * 3)
+            cv2.warpAffine(plane, matrix, (width_px, HEIGHT_PX), flags=flags, borderValue=(border,) * 3)
         )
 
-    xs = centre[0] + step_x * (np.arange(STEP_PX / 2, WIDTH_PX, STEP_PX) - WIDTH_PX / 2)
+    xs = centre[0] + step_x * (np.arange(STEP_PX / 2, width_px, STEP_PX) - width_px / 2)
     columns = np.rint(xs + np.array([[-2], [0], [2]])).astype(int)
     inside = (columns >= 0) & (columns < width)
     # Within two pixels of an edge, either class is right.
@@ -135,6 +177,7 @@ def _cropped(rng: Generator, target: Target) -> Sample:
         "joints": warp(target.joints, cv2.INTER_NEAREST, UNKNOWN),
         "classes": classes.astype(np.uint8),
         "ends": np.interp(xs, np.arange(width), target.ends, 0, 0).astype(np.float32),
+        "plain": np.array([plain]),
     }
 
 

@@ -1,0 +1,116 @@
+"""Joints added to a strip's solid core, and ink and tags, which might pass for joints."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from lithoscope.drillcore.reading.profile import SOLID
+from lithoscope.drillcore.reading.strips import CORE_PX
+from lithoscope.images import Pixels
+from lithoscope.synthetic.cracks import branch_of, paint_joint, roughened, wandering
+from lithoscope.synthetic.layer import Layer
+from lithoscope.synthetic.markings import stroke, tag
+from lithoscope.synthetic.paint import (
+    INKS,
+    Field,
+    blurred,
+    chance,
+    colour,
+    pick,
+    shifted,
+    spread,
+    to_pixels,
+    to_planes,
+)
+from lithoscope.training.trays.joint_maps import JOINT, ROCK, SKELETON
+from lithoscope.training.trays.targets import ANY_CLASS, TALL_PX, Target
+
+AXIS_PX, RADIUS_PX = TALL_PX // 2, CORE_PX // 2
+TINTS = (255, 255, 255), (255, 255, 255), (215, 165, 115)  # paper and plywood
+
+
+def jointed(rng: Generator, target: Target) -> Target:
+    """Whether an added joint parts two pieces is left open, so it teaches tracing alone."""
+    planes, joints, classes = to_planes(target.pixels), target.joints.copy(), target.classes.copy()
+    solid = target.classes == 1 << SOLID
+    for x in _places(rng, solid, 0.22):
+        courses, width_px = [_course(rng, x, target.joints)], spread(rng, 0.7, 6)
+        courses += [
+            branch_of(rng, courses[0], CORE_PX * spread(rng, 0.4, 2)) for _ in range(rng.poisson(0.4))
+        ]
+        for course in (_on_core(course, solid) for course in courses):
+            if len(course) > 8:
+                mask, line = paint_joint(rng, planes, course, width_px)
+                joints[(mask > 0) & (joints != SKELETON)], joints[line > 0] = JOINT, SKELETON
+                crossing = mask[AXIS_PX - 4 : AXIS_PX + 4].max(axis=0)
+                classes[cv2.dilate(crossing, np.ones(CORE_PX // 2)).ravel() > 0] = ANY_CLASS
+            width_px = max(0.7, width_px * rng.uniform(0.4, 1))
+    return replace(target, pixels=to_pixels(planes), joints=joints, classes=classes)
+
+
+def inked(rng: Generator, target: Target) -> Target:
+    """With a logger's ticks, rings and orientation lines."""
+    planes, ink = to_planes(target.pixels), colour(rng, pick(rng, (INKS[0], INKS[0], *INKS)))
+    across = np.linspace(-1, 1, 12)
+    for x in _places(rng, target.classes == 1 << SOLID, 0.25):
+        reach, bow = RADIUS_PX * rng.uniform(0.4, 1), rng.normal(0, 0.1)
+        heading = rng.normal(np.pi / 2, pick(rng, (0.05, 0.05, 0.6)))
+        if chance(rng, 0.25):
+            reach, bow, heading = CORE_PX * spread(rng, 1, 5), rng.normal(0, 0.01), rng.normal(0, 0.015)
+        line = reach * (across + 1j * bow * across**2) * np.exp(1j * heading) + complex(
+            x, rng.normal(AXIS_PX, 6)
+        )
+        stroke(rng, planes, np.column_stack([line.real, line.imag]), ink, spread(rng, 1.2, 4.5))
+    return replace(target, pixels=to_pixels(planes))
+
+
+def tagged(rng: Generator, target: Target) -> Target:
+    """With paper tags on the core, clear of the pieces' ends."""
+    layer, joints = (
+        Layer(to_planes(target.pixels), np.ones(target.joints.shape, np.float32)),
+        target.joints.copy(),
+    )
+    whole = ((target.classes == 1 << SOLID) & (target.ends < 0.1)).astype(np.uint8)
+    for x in _places(rng, cv2.erode(whole, np.ones(CORE_PX)).ravel() > 0, 0.25):
+        centre = x, AXIS_PX + rng.uniform(-0.8, 0.6) * RADIUS_PX
+        paper = tag(rng, CORE_PX) * colour(rng, pick(rng, TINTS)) / 255
+        cover = layer.drop(paper, centre, rng.normal(0, 10))
+        layer.planes *= 1 - blurred(shifted(cover, *rng.normal(0, 3, 2)), 1.2) * (1 - cover) * rng.uniform(
+            0, 0.8
+        )
+        joints[cover > 0.5] = ROCK
+    return replace(target, pixels=to_pixels(layer.planes), joints=joints)
+
+
+def _places(rng: Generator, columns: Pixels, per_diameter: float) -> Field:
+    free = np.flatnonzero(columns)
+    return rng.choice(free, rng.poisson(per_diameter * len(free) / CORE_PX))
+
+
+def _course(rng: Generator, x: float, joints: Pixels) -> Field:
+    """A slanting plane's ellipse, a splay off a joint, or a crack along the core or off its side."""
+    kind, length_px = rng.random(), CORE_PX * spread(rng, 0.5, 4)
+    if kind < 0.4:
+        slope, apex = 1 / np.tan(np.radians(spread(rng, 12, 65))), rng.uniform(0, 2 * np.pi)
+        round_core = np.linspace(-np.pi / 2, np.pi / 2, round(35 * np.hypot(1.5, slope)))
+        along = slope * (np.cos(round_core - apex) - np.cos(apex))
+        return roughened(rng, (x, AXIS_PX) + RADIUS_PX * np.column_stack([along, np.sin(round_core)]))
+    heading = np.pi * chance(rng, 0.5)
+    if kind < 0.7 and len(traced := np.argwhere(joints == SKELETON)):
+        return wandering(rng, rng.choice(traced)[::-1], heading + rng.normal(0, 0.55), length_px)
+    if kind < 0.82:
+        start = np.array([x, AXIS_PX + RADIUS_PX * rng.uniform(-0.7, 0.7)])
+        return wandering(rng, start, heading + rng.normal(0, 0.12), 1.5 * length_px)
+    side = pick(rng, (-1, 1))
+    inwards = -side * (np.pi / 2 + pick(rng, (-1, 1)) * rng.uniform(0, 1.35))
+    return wandering(rng, np.array([x, AXIS_PX + side * (RADIUS_PX - 2)]), inwards, length_px)
+
+
+def _on_core(course: Field, solid: Pixels) -> Field:
+    """The longest part of a course that lies on solid core."""
+    x, y = course.T
+    inside = (abs(y - AXIS_PX) < RADIUS_PX - 1) & (np.interp(x, np.arange(len(solid)), solid, 0, 0) > 0.5)
+    runs = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2)
+    return max((course[first:last] for first, last in runs), key=len, default=course[:0])
