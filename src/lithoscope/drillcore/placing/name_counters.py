@@ -33,6 +33,7 @@ class _Seen(NamedTuple):
 class _Steps(NamedTuple):
     """How often a number changes from one photo to the next, and what the depths do then.
 
+    They go `onward`, or `back` over those before; `boxes` is how often the number fits as a box's.
     It is `shared` if it may stay the same from box to box, and `unique` if no two photos have the same.
     """
 
@@ -50,11 +51,10 @@ def without_counters(names: Sequence[Name]) -> tuple[list[str], list[int | None]
     seen: dict[tuple[int, str], list[_Seen]] = defaultdict(list)
     for name, own in zip(names, parts, strict=True):
         for at, part in enumerate(own):
-            others = natural_order(
-                CUT.join([name.folder, name.text[: part.start()], name.text[part.end() :]])
-            )
-            found = [_Seen(others, name.depths, int(part[2][-9:].replace("-", "")))] if name.depths else []
-            seen[at, part[1].casefold()] += found
+            others = CUT.join([name.folder, name.text[: part.start()], name.text[part.end() :]])
+            fellows, number = seen[at, part[1].casefold()], int(part[2][-9:].replace("-", ""))
+            if name.depths:
+                fellows.append(_Seen(natural_order(others), name.depths, number))
     steps = {field: _steps(sorted(found)) for field, found in seen.items()}
     weighed = ({part: steps[at, part[1].casefold()] for at, part in enumerate(own)} for own in parts)
     cut = list(map(_cut, names, weighed))
@@ -86,13 +86,9 @@ def _cut(name: Name, parts: dict[re.Match[str], _Steps]) -> tuple[str, int | Non
         continues = last and text[last.end() : part.start()] in ("-", "+", "&") and part[1] in ("", last[1])
         if continues or _counts(name, part, steps):
             text, last = text[: part.start()] + CUT * len(part[0]) + text[part.end() :], part
-            boxes += (
-                [int(part[2])]
-                if not (continues or steps.shared)
-                and len(part[2]) < CAMERA_FIGURES
-                and 2 * steps.boxes >= steps.changes
-                else []
-            )
+            counts_boxes = 2 * steps.boxes >= steps.changes and not steps.shared
+            if counts_boxes and not continues and len(part[2]) < CAMERA_FIGURES:
+                boxes.append(int(part[2]))
     return text, next(iter(boxes), None)
 
 
@@ -104,10 +100,11 @@ def _counts(name: Name, part: re.Match[str], steps: _Steps) -> bool:
     has_rival = is_code(CUT.join([name.folder, before, after]))
     # One hole may begin by chance where another ends, so what is much like a hole's name must do so often.
     is_like_hole = is_code(part[0]) + steps.shared + (not has_rival) >= 2
-    if steps.onward > max(steps.back, is_like_hole * max(1, 0.75 * steps.changes * steps.shared)):
+    by_chance = max(1, 0.75 * steps.changes if steps.shared else 0) if is_like_hole else 0
+    if steps.onward > max(steps.back, by_chance):
         return True
     if steps.unique and has_rival and len(part[2]) >= CAMERA_FIGURES:
         return True
     # With nothing against it, "Kiste 5" after "BH1" counts something in that hole.
     follows_hole = HOLE.search(before) or (is_code(before.rpartition(CUT)[2]) and not steps.changes)
-    return len(part[1]) > 2 and bool(follows_hole) and not steps.back
+    return len(part[1]) > 2 + is_code(part[0]) and bool(follows_hole) and not steps.back
