@@ -17,7 +17,7 @@ from lithoscope.review import actions
 from lithoscope.review.saving import Edit
 from lithoscope.review.trays import TrayReview
 
-ACCEPT, JOIN = actions.Accept(True), actions.SetOrigin(0, 1, "mechanical")
+ACCEPT, JOIN = actions.Accept(True), actions.SetOrigin([(0, 1)], "mechanical")
 
 
 def edit(site, photo, *steps):
@@ -81,7 +81,7 @@ def test_an_edit_next_door_ends_an_acceptance_whose_numbers_it_changes(site):
     first, second = site.log().photos
     edit(site, first, ACCEPT)
     assert values(edit(site, second, JOIN), "reviewed") == [True, False]
-    log = edit(site, second, actions.SetOrigin(0, 0, "natural"))
+    log = edit(site, second, actions.SetOrigin([(0, 0)], "natural"))
     assert values(log, "reviewed") == [False, False] and log.problems[0].file == first.name
 
 

@@ -1,25 +1,19 @@
 """The main job: from photos of core trays to a log."""
 
 import atexit
-import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
 from lithoscope.batch import Batch
-from lithoscope.drillcore.corrections.scale import latest_scale, overruling
-from lithoscope.drillcore.corrections.stored import corrections_in, read_corrections
+from lithoscope.drillcore.corrections.scale import overruling
+from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.identifying import identify
 from lithoscope.drillcore.placing.places import find_places
-from lithoscope.drillcore.reading.likeness import pictures_of
 from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
 from lithoscope.drillcore.records.calibration import Calibration
-from lithoscope.drillcore.records.correction import Correction
-from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.log import Interval
 from lithoscope.drillcore.records.options import (
     Corner,
@@ -31,25 +25,23 @@ from lithoscope.drillcore.records.options import (
     table_unit,
 )
 from lithoscope.errors import UsageError
-from lithoscope.files import InputFile, Inputs, PathLike
+from lithoscope.files import Inputs, PathLike
 from lithoscope.images import find_images
-from lithoscope.inference.model import Model, bundled_names, open_model
+from lithoscope.inference.model import bundled_names, open_model
 from lithoscope.jobs.calibration_file import read_calibration
-from lithoscope.jobs.log_corrections import follow_pictures, record_accepted_figures
+from lithoscope.jobs.log_arguments import exports_in, with_intervals
+from lithoscope.jobs.log_corrections import follow_pictures, last_job, record_accepted_figures
 from lithoscope.jobs.log_in_python import LogResult
+from lithoscope.jobs.log_notes import on_left_out, on_reviewed_scale
 from lithoscope.jobs.log_reading import read_photos, reader_key
 from lithoscope.jobs.log_results import write_results
-from lithoscope.jobs.log_store import JobFile, LogJob, held, jobs_in, photos_of
+from lithoscope.jobs.log_store import JobFile, LogJob, held
 from lithoscope.jobs.log_tables import DrillingTables
 from lithoscope.jobs.project_file import read_project
 from lithoscope.jobs.project_options import with_project_options
 from lithoscope.reports.core.files import file_names
 from lithoscope.reports.core.statements import on_draft
-from lithoscope.reports.page import counted
-from lithoscope.store import Damaged
 from lithoscope.tables import TableSource, problems_of
-
-MOST_NAMED = 3
 
 
 @with_project_options
@@ -89,27 +81,28 @@ def log_core(
     """Log the core in `photos`, files or folders, and write the tables and the report to `out`.
 
     The arguments are the options of `lithoscope log`, and override those in the `project` file.
-    Photos with no ruler need `row_length` ("1m", or
-    metres) or `diameter` ("HQ", or millimetres). Without `out`, the files last as long as Python does.
+    Photos with no ruler need `row_length` ("1m", or metres) or `diameter` ("HQ", or millimetres).
+    Without `out`, the files last as long as Python does.
     `notice` is a line for the top of the report, and `reference` holds known values to show beside the log's.
     Photos that fail are in the result's `problems`; a job that cannot start raises `LithoscopeError`.
     """
+    unit = table_unit(units)
     options = LogOptions(
-        None if row_length is None else length_m(row_length, "--row-length", 0.05, 30, table_unit(units)),
+        None if row_length is None else length_m(row_length, "--row-length", 0.05, 30, unit),
         None if diameter is None else diameter_mm(diameter),
         unwrapped,
         start,
         snake,
-        units=table_unit(units),
+        units=unit,
         loss_at=loss_at,
         calibration=Calibration() if calibration is None else read_calibration(calibration),
         reference_line=reference_line,
         ruler=ruler,
     )
-    options = _with_intervals(options, per, intervals)
+    options = with_intervals(options, per, intervals)
     if len({betas is None, survey is None, reference_line is None}) > 1:
         raise UsageError("Dip and dip direction need all of --betas, --survey and --reference-line.")
-    exports, batch, files = _exports(export), Batch(workers, cluster, progress), find_images(photos)
+    exports, batch, files = exports_in(export), Batch(workers, cluster, progress), find_images(photos)
     tables = DrillingTables(runs, intervals, survey, betas, collars, strata)
     issued = read_project(project, pdf_scale)
     known_holes = tables.known_holes()
@@ -118,103 +111,42 @@ def log_core(
     corrections = read_corrections(out)
     options = overruling(options, corrections)
     if all(place.hole for place in places):  # then a fault in a table need not wait for the boards
-        tables.read(places, corrections.values(), options.units)
+        tables.read(places, corrections.values(), unit)
     opened = open_model(model or DEFAULT_MODEL, "trays")
 
     with held(out) as folder:
         folder.check_free(*file_names(exports))
-        last = _last_job(out)
+        last = last_job(out)
         readings = read_photos(files, opened, out, last.stamps if last else {}, batch)
         followed = follow_pictures(out, readings.stored)
-        pictures = pictures_of({digest: found.thumbnail for digest, found in sorted(readings.stored.items())})
+        read = readings.photos(out, dict(zip(files, places, strict=True)))
+        read, options, on_scale = identify(read, followed.corrections, options, None if hole else known_holes)
+        drilling, of_drilling = tables.read([p.place for p in read] or places, corrections.values(), unit)
+        summaries = (*of_depths, *of_drilling)
         job = LogJob(
-            files=tuple(
-                JobFile(file.name, digest, place, pictures[digest], os.fsencode(file.path))
-                for file, place in zip(files, places, strict=True)
-                if (digest := readings.digests.get(file))
-            ),
+            files=tuple(map(JobFile.of, read)),
             options=options,
-            drilling=Drilling(),
+            drilling=drilling,
             model=name if (name := str(model or DEFAULT_MODEL)) in bundled_names() else str(opened.folder),
-            model_text=_described(opened),
+            model_text=f"{opened.card.name} ({opened.card.network}; fingerprint {opened.fingerprint})",
             reader=reader_key(opened),
             exports=exports,
-            problems=(*readings.problems, *followed.problems),
+            problems=(*readings.problems, *followed.problems, *on_scale, *problems_of(summaries)),
             stamps=readings.stamps,
             project=issued,
             notice=notice,
             reference=tuple(reference),
             hand_log=last.hand_log if last else None,
         )
-        read, options, on_scale = identify(
-            photos_of(out, job, readings.stored), followed.corrections, options, None if hole else known_holes
-        )
-        places = [photo.place for photo in read] or places
-        drilling, of_drilling = tables.read(places, corrections.values(), options.units)
-        summaries = (*of_depths, *of_drilling)
-        job = replace(
-            job,
-            files=tuple(
-                replace(file, place=photo.place, picture=photo.picture, ruled_m=photo.ruled_m)
-                for file, photo in zip(job.files, read, strict=True)
-            ),
-            options=options,
-            drilling=drilling,
-            problems=(*job.problems, *on_scale, *problems_of(summaries)),
-        )
         log = write_results(folder, job, read, followed.corrections)
-        for digest in followed.moved:
-            corrections_in(out).path(digest).unlink()
+        followed.forget_moved(out)
         record_accepted_figures(out, job, read)
-        folder.notes += _left_out(last, job, files) if last else ()
-        folder.notes += _on_reviewed_scale(options, corrections)
-        folder.notes += on_draft(log)
+        folder.notes += [
+            *on_left_out(last, job, files),
+            *on_reviewed_scale(options, corrections),
+            *on_draft(log),
+        ]
     return LogResult(**vars(log), out=out, tables=summaries)
-
-
-def _last_job(out: Path) -> LogJob | None:
-    if last := jobs_in(out).recall("log"):
-        with suppress(Damaged):
-            record_accepted_figures(out, last)
-    return last
-
-
-def _left_out(last: LogJob, job: LogJob, files: Sequence[InputFile]) -> list[str]:
-    """A photo that was renamed, or saved again under its name, is still there."""
-    kept = {file.digest for file in job.files} | {os.fsencode(file.path) for file in files}
-    names = [file.name for file in last.files if kept.isdisjoint((file.digest, file.path_bytes))]
-    shown = ", ".join(names[:MOST_NAMED]) + (", and others" if names[MOST_NAMED:] else "")
-    note = f"This log leaves out {counted(len(names), 'photo')} that the last one in its folder had: {shown}."
-    return [note] if names else []
-
-
-def _on_reviewed_scale(options: LogOptions, corrections: Mapping[str, Correction]) -> list[str]:
-    if not (scale := latest_scale(corrections)):
-        return []
-    fate = "is not used, since this command gives a scale of its own" if options.overrules else "is used"
-    return [f"The scale that was set in review, rows of {options.show(scale.row_length_m)}, {fate}."]
-
-
-def _with_intervals(options: LogOptions, per: str | float, table: TableSource | None) -> LogOptions:
-    if table is not None:
-        if per != "run":
-            raise UsageError("Give --per or --intervals, not both.")
-        return replace(options, per="table")
-    if per in ("run", "photo"):
-        return replace(options, per="run" if per == "run" else "photo")
-    if str(per).isalpha():
-        raise UsageError(f"--per cannot be {per}. Give run, photo, or a length such as 1m or 5ft.")
-    return replace(options, per="length", every_m=length_m(per, "--per", 0.05, 1000, options.units))
-
-
-def _exports(export: str | Iterable[str]) -> tuple[str, ...]:
-    named = (export if isinstance(export, str) else ",".join(export)).casefold().replace(",", " ").split()
-    file_names(named)
-    return tuple(dict.fromkeys(named))
-
-
-def _described(model: Model) -> str:
-    return f"{model.card.name} ({model.card.network}; fingerprint {model.fingerprint})"
 
 
 def _temporary_folder() -> str:

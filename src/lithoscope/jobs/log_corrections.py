@@ -1,6 +1,7 @@
 """Keeping a log's corrections with their photos, and its acceptances with their numbers."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.reading import Reading
 from lithoscope.errors import Problem
-from lithoscope.jobs.log_store import LogJob, photos_of, readings_in
+from lithoscope.jobs.log_store import LogJob, jobs_in, photos_of, readings_in
+from lithoscope.store import Damaged
 
 
 @dataclass
@@ -23,9 +25,14 @@ class Followed:
     moved: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
+    def forget_moved(self, out: Path) -> None:
+        """Only once the new log stands, since the old one needs them."""
+        for digest in self.moved:
+            corrections_in(out).path(digest).unlink()
+
 
 def follow_pictures(out: Path, readings: Mapping[str, Reading]) -> Followed:
-    """Store each correction for the file that now holds its picture. The caller deletes those that moved."""
+    """Store each correction for the file that now holds its picture."""
     found = Followed(read_corrections(out))
     strays = [correction for digest, correction in found.corrections.items() if digest not in readings]
     pictures = _pictures(out, strays, readings) if strays else {}
@@ -54,6 +61,14 @@ def _pictures(out: Path, strays: Sequence[Correction], readings: Mapping[str, Re
 def _is_continued(own: Correction | None, stray: Correction) -> bool:
     """A file's own correction gives way only to one that holds all of its edits."""
     return own is None or own.changes == stray.changes[: len(own.changes)]
+
+
+def last_job(out: Path) -> LogJob | None:
+    """The job that a new one will replace, once its acceptances have their numbers."""
+    if last := jobs_in(out).recall("log"):
+        with suppress(Damaged):
+            record_accepted_figures(out, last)
+    return last
 
 
 def record_accepted_figures(out: Path, job: LogJob, photos: Sequence[Photo] = ()) -> None:

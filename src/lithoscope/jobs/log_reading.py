@@ -1,20 +1,24 @@
 """The part of a log that takes time: reading those photos that the store does not know."""
 
 import logging
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from lithoscope.batch import Batch
 from lithoscope.drillcore.reading import reader
+from lithoscope.drillcore.reading.likeness import pictures_of
 from lithoscope.drillcore.reading.marking_maps import markings_model
+from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.reading import Reading
 from lithoscope.errors import InputError, Problem
 from lithoscope.files import InputFile, as_text, file_of, sha256_of, write_atomically
 from lithoscope.images import encode
 from lithoscope.inference.model import Model
-from lithoscope.jobs.log_store import preview_of, read_reading, readings_in
+from lithoscope.jobs.log_store import JobFile, preview_of, read_reading, readings_in
 from lithoscope.store import Damaged
 
 PREVIEW_QUALITY = 75
@@ -30,6 +34,14 @@ class Readings:
     stamps: dict[str, str] = field(default_factory=dict)
     stored: dict[str, Reading] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+
+    def photos(self, out: Path, places: Mapping[InputFile, Place]) -> list[Photo]:
+        pictures = pictures_of({digest: found.thumbnail for digest, found in sorted(self.stored.items())})
+        files = (
+            JobFile(file.name, digest, places[file], pictures[digest], os.fsencode(file.path))
+            for file, digest in self.digests.items()
+        )
+        return [file.photo(out, self.stored[file.digest]) for file in files]
 
 
 def reader_key(model: Model) -> str:

@@ -43,6 +43,17 @@ class JobFile:
     path_bytes: bytes
     ruled_m: float | None = None
 
+    @classmethod
+    def of(cls, photo: Photo) -> "JobFile":
+        return cls(
+            photo.name, photo.digest, photo.place, photo.picture, os.fsencode(photo.path), photo.ruled_m
+        )
+
+    def photo(self, out: Path, reading: Reading) -> Photo:
+        path, preview = Path(os.fsdecode(self.path_bytes)), preview_of(out, self.digest)
+        read = reading.tray, reading.writing, self.ruled_m
+        return Photo(self.name, path, self.digest, self.picture, preview, self.place, *read)
+
 
 @dataclass(frozen=True, kw_only=True)
 class LogJob:
@@ -101,23 +112,9 @@ def read_reading(out: Path, digest: str, reader: str) -> Reading:
     return reading
 
 
-def photos_of(out: Path, job: LogJob, readings: Mapping[str, Reading] | None = None) -> list[Photo]:
+def photos_of(out: Path, job: LogJob) -> list[Photo]:
     """The job's photos, with what was read in them."""
-    readings = readings or {file.digest: read_reading(out, file.digest, job.reader) for file in job.files}
-    return [
-        Photo(
-            file.name,
-            Path(os.fsdecode(file.path_bytes)),
-            file.digest,
-            file.picture,
-            preview_of(out, file.digest),
-            file.place,
-            readings[file.digest].tray,
-            readings[file.digest].writing,
-            file.ruled_m,
-        )
-        for file in job.files
-    ]
+    return [file.photo(out, read_reading(out, file.digest, job.reader)) for file in job.files]
 
 
 @contextmanager
