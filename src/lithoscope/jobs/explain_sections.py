@@ -12,11 +12,13 @@ from lithoscope.images import encode
 from lithoscope.inference.model import Model
 from lithoscope.thinsection.answers import Classification, Explanation, SectionImage
 from lithoscope.thinsection.backbone import open_backbone
-from lithoscope.thinsection.explain import attribute, routes_picture, shap_picture
+from lithoscope.thinsection.explain import attribute, routes_picture
 from lithoscope.thinsection.head import load_head
+from lithoscope.thinsection.regions import evidence_picture
 from lithoscope.thinsection.views import read_field
 
 FOLDER = "explanations"
+STYLE = 2  # in each picture's name, so that those of an earlier style are drawn again
 
 
 def explained(result: Classification, model: Model, out: OutputFolder, batch: Batch) -> Classification:
@@ -52,15 +54,13 @@ def explained(result: Classification, model: Model, out: OutputFolder, batch: Ba
 
 
 def _names(image: SectionImage, label: str, model: Model) -> Explanation:
-    key = hashlib.sha256(f"{image.digest} {model.fingerprint} {label}".encode()).hexdigest()[:10]
+    key = hashlib.sha256(f"{image.digest} {model.fingerprint} {label} {STYLE}".encode()).hexdigest()[:10]
     stem = f"{FOLDER}/{Path(image.file).stem[:50]}-{key}"
     return Explanation(label, f"{stem}-shap.jpg", f"{stem}-routes.jpg")
 
 
 def _draw(model: Model, task: tuple[Path, str]) -> tuple[bytes, bytes | None]:
     field, backbone, head = read_field(task[0]), open_backbone(model), load_head(model)
-    values = attribute(field, backbone, head.space, head.classes.index(task[1])).values
-    routes = routes_picture(field, backbone)
-    return encode(shap_picture(field, values), quality=75), None if routes is None else encode(
-        routes, quality=75
-    )
+    why = attribute(field, backbone, head.space, head.classes.index(task[1]))
+    evidence, routes = evidence_picture(field, why.regions, why.values), routes_picture(field, backbone)
+    return encode(evidence, quality=80), None if routes is None else encode(routes, quality=75)

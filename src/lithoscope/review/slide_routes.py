@@ -8,16 +8,17 @@ import msgspec
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from lithoscope.reports.sections.report import LABELS_TABLE
+from lithoscope.reports.sections.report import LABELS_TABLE, labels_table
 from lithoscope.review.pictures import scaled_jpeg, still_holds
 from lithoscope.review.routes import SIDES_PX, Body, Size, as_jpeg, as_json, own_file
 from lithoscope.review.saving import Edit, NotInJob
 from lithoscope.review.slides import SetLabel, SlideReview
+from lithoscope.review.teaching import Teacher
 
 
 def slide_routes(review: SlideReview) -> APIRouter:
     router = APIRouter()
-    turn = Lock()
+    turn, teacher = Lock(), Teacher(review.out)
 
     @router.get("/api/slides")
     def slides() -> Response:
@@ -34,10 +35,21 @@ def slide_routes(review: SlideReview) -> APIRouter:
         with turn:
             return as_json(review.edit(slide_id, msgspec.json.decode(body, type=Edit[SetLabel])))
 
+    @router.get("/api/lesson")
+    def lesson() -> Response:
+        with turn:
+            return as_json(teacher.view(review.result()))
+
+    @router.post("/api/model")
+    def model() -> Response:
+        with turn:
+            result = review.result()
+        return as_json(teacher.save(result))
+
     @router.get(f"/{LABELS_TABLE}")
     def labels() -> Response:
         with turn:
-            return Response(review.labels_table(), media_type="text/csv")
+            return Response(labels_table(review.result()), media_type="text/csv")
 
     @router.get("/examples/{number}")
     def example(number: int) -> Response:

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from lithoscope.files import owner_of
-from lithoscope.reports.sections.report import labels_table
 from lithoscope.review.saving import Edit, NotInJob, file_stamp, sole_editor, stamp_of
-from lithoscope.thinsection.answers import UNKNOWN, SectionImage, Slide
+from lithoscope.thinsection.answers import UNKNOWN, Classification, SectionImage, Slide
 from lithoscope.thinsection.store import RESULT, REVIEWED, load_classification, review_slide
 
 LONGEST_LABEL = 200
@@ -33,14 +32,18 @@ class SlideReview:
             self._images = {image.digest: image for slide in self._result.slides for image in slide.images}
             self._loaded = stamps
 
+    def result(self) -> Classification:
+        self._refresh()
+        return self._result
+
     def overview(self) -> dict[str, Any]:
         self._refresh()
-        slides = [_summary(slide) for slide in self._result.slides]
+        slides = [summary_of(slide) for slide in self._result.slides]
         return {"slides": slides, "model": self._result.model, "problems": self._result.problems}
 
     def view(self, slide_id: str) -> dict[str, Any]:
         slide = self._slide(slide_id)
-        return _summary(slide) | {
+        return summary_of(slide) | {
             "stamp": _stamp(slide),
             "reviewed_by": slide.reviewed_by,
             "reviewed_at": slide.reviewed_at,
@@ -55,7 +58,8 @@ class SlideReview:
         with sole_editor(self.out):
             slide = self._slide(slide_id)
             edit.check_stamp(_stamp(slide), "slide")
-            review_slide(self.out, slide, self._spelled(edit.action.label), edit.reviewer)
+            if (label := self._spelled(edit.action.label)) != slide.reviewed_label:
+                review_slide(self.out, slide, label, edit.reviewer)
         return self.view(slide_id)
 
     def image(self, digest: str) -> SectionImage:
@@ -69,10 +73,6 @@ class SlideReview:
             raise NotInJob("This result has no such training image.")
         return self._result.examples[number]
 
-    def labels_table(self) -> str:
-        self._refresh()
-        return labels_table(self._result)
-
     def _slide(self, slide_id: str) -> Slide:
         self._refresh()
         if slide_id not in self._slides:
@@ -85,11 +85,14 @@ class SlideReview:
 
     def _spelled(self, typed: str | None) -> str | None:
         """A label in the spelling that it already has, so that one rock does not become two classes."""
-        label = " ".join((typed or "").split())
+        if typed is None:
+            return None
+        if not (label := " ".join(typed.split())):
+            raise ValueError("Type a label")
         if len(label) > LONGEST_LABEL:
             raise ValueError(f"A label has at most {LONGEST_LABEL} characters")
         known = [*self._known_labels(), UNKNOWN]
-        return next((name for name in known if name.casefold() == label.casefold()), label) or None
+        return next((name for name in known if name.casefold() == label.casefold()), label)
 
 
 def is_classification(out: Path) -> bool:
@@ -104,7 +107,7 @@ def _stamp(slide: Slide) -> str:
     return stamp_of(slide.reviewed_label, [image.digest for image in slide.images])
 
 
-def _summary(slide: Slide) -> dict[str, Any]:
+def summary_of(slide: Slide) -> dict[str, Any]:
     return {
         "id": _id_of(slide),
         "name": slide.name,

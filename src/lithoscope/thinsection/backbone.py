@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.images import Pixels
+from lithoscope.inference.card import Source
 from lithoscope.inference.dinov2 import open_dinov2
 from lithoscope.inference.model import Model
 from lithoscope.inference.session import Floats, Session, as_batch
 from lithoscope.thinsection.views import VIEW_PX
 
 DINOV2 = "dinov2"
+DINOV2_SOURCE = Source("facebook/dinov2-small", "Oquab et al. 2023, Meta AI", "Apache-2.0")
 DINOV2_LAYERS = (4, 8, 12)
 NETWORK_FILE = "network.onnx"
 

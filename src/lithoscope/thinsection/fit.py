@@ -1,11 +1,13 @@
 """Fitting a head to features: linear discriminant analysis, compared by angle."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.inference.session import Floats
+from lithoscope.thinsection.answers import Answer
 from lithoscope.thinsection.calibrate import HeldOut, calibrate
 from lithoscope.thinsection.head import Head, Space, lifted, unit
 from lithoscope.thinsection.samples import PARTS, Sample, classes_of, deal, kin_of
@@ -18,12 +20,31 @@ LIFT = 0.7  # times the usual distance from an image to its class
 # The first images, which are balanced, suffice to learn how views vary. All of them place the classes.
 MOST_FOR_COVARIANCE = 1500
 
+Views = NDArray[np.floating]  # images x views x features
 
-def fit_head(samples: Sequence[Sample], unseen: Collection[str] | None = None) -> tuple[Head, HeldOut]:
-    """The head, and the held-out trials that calibrated it.
 
-    Each part of the slides is held out in turn. After fine-tuning, only the slides `unseen` by it are.
-    """
+@dataclass(frozen=True)
+class Fitted:
+    """A head, the held-out trials that calibrated it, and all that it learned from."""
+
+    head: Head
+    held_out: HeldOut
+    samples: Sequence[Sample]
+
+    def held_out_answers(self) -> list[tuple[Answer, str]]:
+        """For each held-out slide, the answer that these limits give, and its label."""
+        held = self.held_out
+        return [
+            (
+                self.head.judge(held.matches[own], held.strangeness[own])[0],
+                self.head.classes[held.labels[own][0]],
+            )
+            for own in held.slides == np.unique(held.slides)[:, None]
+        ]
+
+
+def fit_head(samples: Sequence[Sample], unseen: Collection[str] | None = None) -> Fitted:
+    """Each part of the slides is held out in turn. After fine-tuning, only the slides `unseen` by it are."""
     images = [sample.image for sample in samples]
     classes = classes_of(images)
     labels = np.searchsorted(classes, [image.label for image in images])
@@ -45,23 +66,35 @@ def fit_head(samples: Sequence[Sample], unseen: Collection[str] | None = None) -
         HeldOut(*measured, labels[order], np.array(kin_of(images))[order]) for measured in by_shrinkage
     ]
     best = int(np.argmax([result.right.mean() for result in results]))
-    return Head(classes, fit_spaces(features, labels)[best], calibrate(results[best])), results[best]
+    head = Head(classes, fit_spaces(features, labels)[best], calibrate(results[best]))
+    return Fitted(head, results[best], samples)
 
 
-def fit_spaces(features: NDArray[np.float16], labels: NDArray[np.intp]) -> list[Space]:
-    """One for each shrinkage, from images x views x features. Every class counts the same."""
-    whole = features.mean(1, dtype=np.float32)
-    means = np.stack([whole[labels == label].mean(0) for label in range(labels.max() + 1)])
-    centre, spread = means.mean(0), whole.std(0)
+def fit_spaces(features: Views, labels: NDArray[np.intp]) -> list[Space]:
+    """One for each shrinkage."""
+    return spaces_on(
+        *main_axes(features, _class_means(features, labels).mean(0)), features, labels, SHRINKAGES
+    )
+
+
+def main_axes(features: Views, centre: Floats) -> tuple[Floats, Floats]:
+    """Each feature's spread, and the directions in which the views vary most once it is divided out."""
+    spread = features.mean(1, dtype=np.float32).std(0)
     spread = spread + 0.01 * spread.mean() + 1e-6
-    labels = labels[:MOST_FOR_COVARIANCE]
-    views = features[:MOST_FOR_COVARIANCE].astype(np.float32)
-    views -= centre
-    views /= spread
-    basis = _main_directions(views.reshape(-1, views.shape[2]))
+    views = (features[:MOST_FOR_COVARIANCE] - centre) / spread
+    return spread, _main_directions(views.reshape(-1, views.shape[2]))
+
+
+def spaces_on(
+    spread: Floats, basis: Floats, features: Views, labels: NDArray[np.intp], shrinkages: Sequence[float]
+) -> list[Space]:
+    """Discount what varies within classes, along the given axes. Every class counts the same."""
+    means = _class_means(features, labels)
+    centre, labels = means.mean(0), labels[:MOST_FOR_COVARIANCE]
     means = (means - centre) / spread @ basis
+    views = np.tensordot(features[:MOST_FOR_COVARIANCE] - centre, basis / spread[:, None], 1)
     weights = np.bincount(labels)[labels].astype(np.float32) ** -0.5
-    deviations = views @ basis - means[labels, None]
+    deviations = views - means[labels, None]
     within = (deviations * weights[:, None, None]).reshape(-1, basis.shape[1])
     variances, axes = np.linalg.eigh(within.T @ within / (len(means) * views.shape[1]))
 
@@ -70,7 +103,11 @@ def fit_spaces(features: NDArray[np.float16], labels: NDArray[np.intp]) -> list[
         lift = LIFT * np.median(np.linalg.norm(deviations.mean(1) @ whitening, axis=1), keepdims=True)
         return Space(centre, spread, basis, whitening, lift, unit(lifted(means @ whitening, lift)))
 
-    return [shrunk(shrinkage) for shrinkage in SHRINKAGES]
+    return [shrunk(shrinkage) for shrinkage in shrinkages]
+
+
+def _class_means(features: Views, labels: NDArray[np.intp]) -> Floats:
+    return np.stack([features[labels == at].mean((0, 1), dtype=np.float32) for at in range(labels.max() + 1)])
 
 
 def _main_directions(rows: Floats) -> Floats:

@@ -76,8 +76,10 @@ class Head:
 
     def answer(self, features: Floats) -> tuple[Answer, list[Answer]]:
         """For a slide, from images x features, and for each of its images by itself."""
-        matches = self.space.match(features)
-        usual = np.ravel((self.space.strangeness(features) <= self.calibration.most_strangeness).all(-1))
+        return self.judge(self.space.match(features), self.space.strangeness(features))
+
+    def judge(self, matches: Floats, strangeness: Floats) -> tuple[Answer, list[Answer]]:
+        usual = np.ravel((strangeness <= self.calibration.most_strangeness).all(-1))
         images = [self._answer(*image) for image in zip(matches, usual.tolist(), strict=True)]
         # A photo of the slide's label among its views does not spoil the answer.
         enough = bool(usual.mean() > 0.5)

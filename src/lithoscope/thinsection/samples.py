@@ -75,6 +75,10 @@ def kin_of(images: Sequence[LabelledImage]) -> list[str]:
     )
 
 
+def can_hold_out(images: Sequence[LabelledImage]) -> bool:
+    return len({image.slide for image in images}) > len({image.label for image in images}) > 1
+
+
 def deal(images: Sequence[LabelledImage], parts: int = PARTS) -> NDArray[np.int64]:
     """Each image's part. A class's slides go to different parts; its only slide goes to none, -1."""
     slides: dict[str, set[str]] = {}

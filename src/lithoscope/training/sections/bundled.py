@@ -9,13 +9,13 @@ from lithoscope.batch import Batch
 from lithoscope.files import OutputFolder, write_atomically
 from lithoscope.inference.card import Source
 from lithoscope.inference.model import BUNDLED, CARD, save_model
+from lithoscope.jobs.section_model import card_for, files_of
 from lithoscope.thinsection.head import HEAD_FILE
 from lithoscope.thinsection.labels import read_labelled
 from lithoscope.thinsection.scores import Scores
 from lithoscope.training.sections.cross_validate import by_class, by_fold, try_splits
 from lithoscope.training.sections.learn import learn
 from lithoscope.training.sections.plan import Plan
-from lithoscope.training.sections.train import card_for
 
 NAME = "sections"
 ABOUT = (
@@ -56,9 +56,9 @@ def rebuild(data: Path, work: Path) -> None:
             name: {"images": _figures(by_image, name), "slides": _figures(by_slide, name)} for name in SETS
         }
         learned = learn(images, plan, folder.state, batch)
-        card = card_for(learned, plan, NAME, [*SETS.values(), plan.source])
+        card = card_for(learned.fitted, NAME, [*SETS.values(), plan.source])
         card = replace(card, about=ABOUT, scores={"method": METHOD, **scores})
-        save_model(folder, card, {HEAD_FILE: learned.head.arrays()})
+        save_model(folder, card, files_of(learned.fitted, examples=False))
     for name in (HEAD_FILE, CARD):
         write_atomically(BUNDLED / NAME / name, (work / name).read_bytes())
 

@@ -90,8 +90,8 @@ def try_splits(
     for training, scored in splits:
         learned = learn(training, plan, work, batch)
         (work / CHECKPOINT).unlink(missing_ok=True)
-        samples, unread = look_at(scored, learned.looker, Batch(batch.workers), seen=learned.samples)
-        images, slides = try_head(learned.head, samples)
+        samples, unread = look_at(scored, learned.looker, Batch(batch.workers), seen=learned.fitted.samples)
+        images, slides = try_head(learned.fitted.head, samples)
         by_image += images
         by_slide += slides
         problems += unread

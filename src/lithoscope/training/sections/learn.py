@@ -11,14 +11,12 @@ from lithoscope.batch import Batch
 from lithoscope.errors import InputError, Problem
 from lithoscope.files import sha256_of
 from lithoscope.thinsection.backbone import DINOV2, open_backbone
-from lithoscope.thinsection.calibrate import HeldOut
-from lithoscope.thinsection.fit import fit_head
-from lithoscope.thinsection.head import Head
+from lithoscope.thinsection.fit import Fitted, fit_head
 from lithoscope.thinsection.labels import LabelledImage, in_turn
 from lithoscope.thinsection.looks import Looker, look_store
-from lithoscope.thinsection.samples import RANDOM_VIEWS, Sample, classes_of, deal, look_at
+from lithoscope.thinsection.samples import RANDOM_VIEWS, classes_of, deal, look_at
 from lithoscope.thinsection.views import read_field
-from lithoscope.training.sections.plan import Plan
+from lithoscope.training.sections.plan import ROUTED, Plan
 
 CHECKPOINT = "checkpoint.safetensors"
 # Of the time allowed, the shares by which fine-tuning and looking at the images must end.
@@ -31,10 +29,8 @@ EXPORT_S = 30
 class Learned:
     """`files` makes what the model's folder needs besides the head. `left` counts images with no time."""
 
-    head: Head
-    held_out: HeldOut
+    fitted: Fitted
     looker: Looker
-    samples: Sequence[Sample]
     problems: Sequence[Problem]
     left: int
     files: Callable[[], dict[str, bytes]] = field(default=dict)
@@ -54,7 +50,7 @@ def learn(
     looker = Looker(partial(open_backbone, None), look_store(work / DINOV2), RANDOM_VIEWS)
     samples, problems = look_at(images, looker, batch, deadline)
     classes_of([sample.image for sample in samples], problems)
-    return Learned(*fit_head(samples), looker, samples, problems, len(images) - len(samples) - len(problems))
+    return Learned(fit_head(samples), looker, problems, len(images) - len(samples) - len(problems))
 
 
 def _with_pytorch(
@@ -77,7 +73,8 @@ def _with_pytorch(
         validation = [image for image, part in zip(images, parts, strict=True) if part == 0]
         unseen = {image.slide for image in validation}
         training = [image for image in images if image.slide not in unseen]
-        key = hashlib.sha256(repr((plan, digests)).encode()).hexdigest()
+        layout = " with position biases" if plan.network == ROUTED else ""
+        key = hashlib.sha256(f"{(plan, digests)!r}{layout}".encode()).hexdigest()
         checkpoint = Checkpoint(work / CHECKPOINT, key)
         history = fine_tune(
             network, training, validation, plan, minutes and minutes * TUNED_BY, checkpoint, batch.progress
@@ -91,7 +88,7 @@ def _with_pytorch(
         return network.files() | (history.curves() if history else {})
 
     left = len(images) - len(samples) - len(copies)
-    return Learned(*fit_head(samples, unseen), looker, samples, problems + copies, left, files)
+    return Learned(fit_head(samples, unseen), looker, problems + copies, left, files)
 
 
 def _readable(images: list[LabelledImage], batch: Batch) -> tuple[dict[LabelledImage, str], list[Problem]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from lithoscope.errors import UsageError, require_extra
 from lithoscope.inference.card import Source
 from lithoscope.inference.model import open_model
-from lithoscope.thinsection.backbone import DINOV2
+from lithoscope.thinsection.backbone import DINOV2, DINOV2_SOURCE
 
 ROUTED = "routed"
 SWIN = "swin_tiny_patch4_window7_224.ms_in1k"
@@ -35,7 +35,7 @@ class Plan:
     @property
     def source(self) -> Source:
         if self.network == DINOV2:
-            return Source("facebook/dinov2-small", "Oquab et al. 2023, Meta AI", "Apache-2.0")
+            return DINOV2_SOURCE
         name = TIMM_NAMES[self.network]
         return Source(f"timm/{name}", "ImageNet weights, from timm", "MIT" if name == SWIN else "Apache-2.0")
 

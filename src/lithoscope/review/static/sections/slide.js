@@ -5,11 +5,11 @@ import { button, fill, html, keyCap, onKeys } from "../dom.js";
 import { Editor } from "../editor.js";
 import { inQueue, placeInQueue } from "../queue.js";
 import { time } from "../words.js";
+import { labelField } from "./label.js";
 import { loadSlides, percent } from "./slides.js";
 import { viewer } from "./viewer.js";
 
-function naming(view, setLabel) {
-  const input = html("input", { list: "labels", placeholder: "Any rock name", "aria-label": "Label", maxlength: 200, required: true });
+function naming(view, field, setLabel) {
   const guess = ({ label, probability }, index) =>
     button([
       keyCap(`${index + 1}`), html("span", null, label), percent(probability),
@@ -24,9 +24,7 @@ function naming(view, setLabel) {
     html("h4", null, "The model's guesses"),
     view.guesses.map(guess),
     html("h4", null, "Another label"),
-    html("form", { class: "choices", onsubmit: (event) => (event.preventDefault(), setLabel(input.value)) },
-      input, html("button", null, "Save"),
-      html("datalist", { id: "labels" }, view.labels.map((value) => html("option", { value })))),
+    field.offering(view.labels),
     view.similar.length > 0 && [
       html("h4", null, "Most like these training images"),
       html("div", { class: "likenesses" }, view.similar.map(({ number, label, file }) =>
@@ -42,11 +40,13 @@ export async function open(id, signal) {
   const place = placeInQueue(id, "#");
   const views = viewer(editor.view.images);
   const [head, side] = [html("div", { class: "heading-bar" }), html("aside")];
-  const setLabel = (label) => editor.edit({ label });
+  const field = labelField((label) => editor.edit({ label }));
+  const setLabel = field.save;
 
   async function accept() {
-    await editor.edit((view) => !view.accepted && { label: view.label });
-    if (editor.view.accepted && !signal.aborted) place.nextOpen();
+    const typed = field.typed();
+    const saved = await (typed ? setLabel(typed) : editor.edit((view) => ({ label: view.label })));
+    if (saved && !signal.aborted) place.nextOpen();
   }
 
   function draw() {
@@ -56,12 +56,12 @@ export async function open(id, signal) {
       html("h1", null, html("a", { href: "#" }, "Slides"), ` › ${view.name}`),
       place.stepper(),
       button([view.accepted ? "Next to review" : "Accept", keyCap("A")], accept, { class: "primary" }));
-    fill(side, naming(view, setLabel));
+    fill(side, naming(view, field, setLabel));
   }
 
   onKeys({
     ...Object.fromEntries(editor.view.guesses.map(({ label }, index) => [index + 1, () => setLabel(label)])),
-    a: accept, arrowleft: place.previous, arrowright: place.next, l: () => side.querySelector("input").focus(),
+    a: accept, arrowleft: place.previous, arrowright: place.next, l: field.focus,
     arrowup: () => views.step(-1), arrowdown: () => views.step(1), e: views.nextLayer,
   }, signal);
   return { element: html("div", { class: "slide" }, head, views.element, side), draw };

@@ -25,7 +25,8 @@ function card(slide) {
     html("small", null, `${slide.name} · ${counted(slide.views, "view")}`));
 }
 
-export async function open() {
+export async function open(name, signal) {
+  if (name === "teach") return (await import("./teach.js")).open(signal);
   const { slides, model, problems } = await loadSlides();
   const element = html("div", { class: "slides" },
     html("div", { class: "heading-bar" },
@@ -33,6 +34,7 @@ export async function open() {
       html("span", { class: "muted name" }, `The most doubtful first · model ${model}`),
       slides.some((slide) => slide.accepted) &&
         html("a", { href: "/reviewed_labels.csv", download: true, title: "The accepted slides, as train sections takes them" }, "Download the labels table"),
+      html("a", { class: "teach-link", href: "#list/teach" }, "Teach it your rocks"),
       progress(slides, "slides")),
     html("div", { class: "sheet" },
       problems.length > 0 && html("details", null,

@@ -5,11 +5,13 @@ import { percent } from "./slides.js";
 
 const LAYERS = {
   image: { name: "Image", caption: () => "Click the image for full resolution." },
-  shap: { name: "Evidence", caption: (label) => `Red speaks for ${label}, and blue against.` },
+  shap: { name: "Evidence", caption: (label) => `The part that the model reads. Red regions speak for ${label}, and blue against.` },
   routes: { name: "Attention", caption: () => "Attention was routed most to the bright regions." },
 };
 
-export function viewer(images) {
+const guessOf = ({ answer: { guesses: [best] } }) => `${percent(best.probability)} ${best.label}`;
+
+export function viewer(images, caption = guessOf) {
   const [picture, bar, film] = ["picture", "layers", "film"].map((name) => html("div", { class: name }));
   let [index, layer, full] = [0, "image", false];
   const layers = () => Object.keys(LAYERS).filter((name) => name === "image" || images[index].explanation?.[name]);
@@ -38,7 +40,7 @@ export function viewer(images) {
     fill(film, images.map((image, place) =>
       button([
         html("img", { loading: "lazy", src: `/images/${image.digest}/thumbnail`, alt: image.file }),
-        html("small", null, `${percent(image.answer.guesses[0].probability)} ${image.answer.guesses[0].label}`),
+        html("small", null, caption(image)),
       ], () => ((index = place), draw()), { "aria-pressed": `${place === index}`, title: image.file })));
   }
 
