@@ -10,6 +10,7 @@ from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import CoreLog, LoggedMarker, Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import Point
+from lithoscope.reports.core.photo_table import row_length_of
 from lithoscope.review.contacts import top_of
 from lithoscope.review.doubts import doubts_of
 from lithoscope.review.hole_view import summary_of
@@ -41,7 +42,9 @@ def tray_view(now: Standing, name: str) -> View:
         "run_ends_m": _untied_run_ends(now, log, photo),
         "previous": _previous(now, name),
         "board": _board(photo),
-        "scale": {"row_length_m": now.options.row_length_m, "from": now.options.scale_from},
+        "scale": {"row_length_m": row_length_of(photo), "from": photo.scale_from}
+        if photo.mm_per_px
+        else None,
         "mechanical_from": correction and correction.mechanical_from,
         "changes": correction.changes if correction else (),
     }

@@ -28,10 +28,10 @@ def hole_summaries(log: CoreLog) -> Iterator[str]:
 
 def _line(photo: Photo) -> tuple[object, ...]:
     depths = (photo.from_m, photo.to_m, photo.place.source) if photo.has_depths else (None,) * 3
-    scale = (_row_length_m(photo), photo.scale_from) if photo.mm_per_px else (None,) * 2
+    scale = (row_length_of(photo), photo.scale_from) if photo.mm_per_px else (None,) * 2
     return photo.name, photo.hole, photo.place.box, *depths, *scale, photo.counted
 
 
-def _row_length_m(photo: Photo) -> float:
+def row_length_of(photo: Photo) -> float:
     whole, rows = whole_rows(photo.tray.rows), zip(photo.tray.rows, photo.mm_per_px, strict=True)
     return round(median(row.length_px * scale for row, scale in rows if row in whole) / 1000, 3)

@@ -12,7 +12,9 @@ const LEGEND = [
   ["block", "Block, marker"], ["loss", "Lost core"],
 ];
 const UNSURE_TCR = 5;
-const SCALE_FROM = { given: "as given", ruler: "by the ruler in the photos", review: "as measured in review" };
+const SCALE_FROM = {
+  "row length": "as given", diameter: "by the core's diameter", ruler: "by the ruler in the photos", review: "as measured in review",
+};
 
 function figure(label, value) {
   return html("div", null, html("dt", null, label), html("dd", { "data-index": label }, value));
@@ -54,7 +56,7 @@ export function indices({ view }, opened, doubts) {
 export function footnotes({ scale, changes }) {
   return [
     html("div", { class: "legend" }, LEGEND.map(([look, label]) => html("span", null, html("i", { class: look }), label))),
-    scale.row_length_m && html("p", { class: "note scale" }, `Rows are ${length(scale.row_length_m)} long, ${SCALE_FROM[scale.from]}.`),
+    scale && html("p", { class: "note scale" }, `Rows are ${length(scale.row_length_m)} long, ${SCALE_FROM[scale.from]}.`),
     history(changes),
   ];
 }
