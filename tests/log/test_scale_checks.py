@@ -80,5 +80,11 @@ def test_a_scan_of_another_length_is_not_stretched_to_the_row_length(odd, length
     assert not log_of(photos, diameter_mm=60).problems
 
 
+def test_an_accepted_scan_is_of_another_size_of_core():
+    photos = {"BH1 0-1.jpg": scan(1000), "BH1 1-2.jpg": scan(1000), "BH1 2-3.jpg": scan(1300)}
+    assert blamed(log_of(photos)) == ["BH1 2-3.jpg"]
+    assert not log_of(photos, {"BH1 2-3.jpg": {"tray": scan(1300), "accepted_by": "AB"}}).problems
+
+
 def test_of_two_unequal_scans_without_depths_both_are_named():
     assert blamed(log_of({"1.jpg": scan(1000), "2.jpg": scan(700)})) == ["1.jpg", "2.jpg"]

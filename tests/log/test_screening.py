@@ -3,7 +3,7 @@ import pytest
 from log.log_kit import FULL, blamed, depths, log_of, tray
 
 from lithoscope.drillcore.reading.likeness import pictures_of, thumbnail_of
-from lithoscope.drillcore.records.correction import Depths
+from lithoscope.drillcore.records.correction import CoreLoss, Depths
 from lithoscope.images import resized
 
 OTHER = ("s150 s700 s140 e10", "e20 s820 s140 e20", "e20 s600 s360 e20")
@@ -82,6 +82,38 @@ def test_a_row_fewer_is_not_logged_as_lost_until_it_is_accepted(box):
     photos[names[box]] = FULL[:2]
     assert (blamed(log_of(photos)), len(depths(log_of(photos)))) == ([names[box]], 3)
     assert not log_of(photos, {names[box]: {"tray": tray(*FULL[:2]), "accepted_by": "AB"}}).problems
+
+
+def test_a_box_whose_core_ends_within_a_row_is_named_and_keeps_its_interval():
+    names, photos = hole(count=4)
+    log = log_of(photos := photos | {names[2]: (FULL[0], "s300 e700")})
+    assert (blamed(log), len(depths(log))) == ([names[2]], 4)
+    assert not log_of(photos, {names[2]: {"tray": tray(*photos[names[2]]), "accepted_by": "AB"}}).problems
+
+
+def test_a_row_fewer_is_no_problem_where_the_driller_or_a_reviewer_knows_the_loss():
+    names, photos = hole(count=3)
+    photos[names[2]] = FULL[:2]
+    for known in (
+        {"runs": [(0, 3), (3, 6, 1), (6, 9)]},
+        {"corrected": {names[2]: {"losses": (CoreLoss((450, 100)),)}}},
+    ):
+        log = log_of(photos, **known)
+        assert names[2] not in blamed(log) and (3, 6) in depths(log)
+
+
+@pytest.mark.parametrize(("box", "top"), [(1, 100), (3, 106), (5, 112)])
+def test_depths_that_a_reviewer_sets_outrank_the_box_s_number(box, top):
+    names, photos = hole({box: f"{top}-{top + 3}"}, count=5)
+    assert blamed(log_of(photos)) == [names[box]]
+    assert not log_of(photos, {names[box]: {"depths": Depths("BH1", top, top + 3)}}).problems
+
+
+def test_a_reviewer_can_part_twins_and_accept_a_lone_box_that_looks_like_feet():
+    twins = dict.fromkeys(["BH1 0-3 a.jpg", "BH1 0-3 b.jpg"], FULL)
+    assert len(depths(log_of(twins, {"BH1 0-3 b.jpg": {"depths": Depths("BH1B")}}))) == 2
+    accepted = {"BH1 0-10.jpg": {"tray": tray(*FULL), "accepted_by": "AB"}}
+    assert depths(log_of({"BH1 0-10.jpg": FULL}, accepted)) == [(0, 10)]
 
 
 @pytest.mark.parametrize(("last", "rows"), [("9-11", FULL[:2]), ("9-12", (FULL[0], "s300 e700"))])

@@ -10,7 +10,7 @@ from lithoscope.drillcore.records.photo import Photo, overfills
 MOST_RIVALS = 20
 # Depths may span so many times a photo's channels; at a hole's end, so many times the boxes beside it.
 MOST_OVER_CHANNELS, MOST_OVER_NEIGHBOURS = 10, 2
-CONFIRM = "Correct them, or confirm them with --depths or in review."
+CONFIRM = "Correct them, or confirm them by setting them in review."
 TOO_LONG = "are far too long for one tray. Check them and --units, or place the lost core in review."
 
 
@@ -29,8 +29,9 @@ def unfit_depths(hole: Hole) -> Faults:
 def strays(hole: Hole) -> Faults:
     """Boxes whose depths meet no other's, and lie far from where their numbers put them."""
     boxes = sorted((p for p in hole.placed if p.place.box is not None), key=lambda p: p.place.box or 0)
+    loose = {photo for photo in boxes if not hole.ends_met(photo) and photo.place.source != "review"}
     for before, photo, after in list(zip(boxes, boxes[1:], boxes[2:], strict=False)):
-        if _in_order(before, after) and not _in_order(before, photo, after) and not hole.ends_met(photo):
+        if photo in loose and _in_order(before, after) and not _in_order(before, photo, after):
             boxes.remove(photo)
             yield hole.blame(photo, f"do not lie between those of {before.name} and {after.name}.")
     for (end, other), pair in ((boxes[:2], boxes[:2]), (boxes[:-3:-1], boxes[-2:])) if len(boxes) > 1 else ():
@@ -38,10 +39,8 @@ def strays(hole: Hole) -> Faults:
         is_trusted = hole.ends_met(other, by_number=True)
         is_wrong = (is_trusted or not hole.ends_met(other)) and not _in_order(*pair)
         is_far = is_trusted and _are_far_apart(*pair) and not hole.is_confirmed(end)
-        if (is_wrong or is_far) and not hole.ends_met(end):
-            yield hole.blame(
-                end, f"are too far from those of {other.name}. {CONFIRM if is_far else ''}".strip()
-            )
+        if end in loose and (is_wrong or is_far):
+            yield hole.blame(end, f"are too far from those of {other.name}. {CONFIRM}")
 
 
 def _in_order(*boxes: Photo) -> bool:

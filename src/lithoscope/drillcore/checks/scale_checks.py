@@ -94,7 +94,7 @@ def _fit_feet(photos: Sequence[Photo], hole: Hole) -> bool:
     """Of only a few boxes, one must be a tray of several full rows, and none be known to have lost core."""
     if len(photos) < LEAST_BOXES:
         filled = any(len(photo.tray.rows) > 1 and photo.rock_m > 0.7 * photo.channels_m for photo in photos)
-        if not filled or any(map(hole.has_loss, photos)):
+        if not filled or any(photo.accepted or hole.has_loss(photo) for photo in photos):
             return False
     fills = [photo.fill / METRES_IN["ft"] for photo in photos]
     return 0.7 < median(fills) < 1.15 and _fill(photos, 0.75) < 1.5 * METRES_IN["ft"]

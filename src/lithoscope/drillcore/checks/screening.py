@@ -7,7 +7,7 @@ from dataclasses import replace
 from lithoscope.drillcore.checks.depth_checks import long_ends, overlaps, strays, unfit_depths
 from lithoscope.drillcore.checks.hole import Faults, Hole
 from lithoscope.drillcore.checks.scale_checks import core_sizes, steady_misfit
-from lithoscope.drillcore.checks.tray_checks import cropped_trays, missing_rows, unequal_scans
+from lithoscope.drillcore.checks.tray_checks import cropped_trays, lost_rows, missing_rows, unequal_scans
 from lithoscope.drillcore.checks.twins import misplaced_copies, twins_of
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.holes import hole_key
@@ -33,13 +33,15 @@ def check(photos: Sequence[Photo], drilling: Drilling, options: LogOptions) -> l
     with_core = [photo for photo in photos if photo.tray.rows]
     same_as = twins_of(with_core)
     distinct = [photo for photo in with_core if photo not in same_as]
-    faults = dict(misplaced_copies(distinct))
+    faults, remarks = dict(misplaced_copies(distinct)), dict[Photo, str]()
     for own in holes_of(distinct):
         hole = Hole(own, drilling.runs.get(hole_key(own[0].hole), ()), options)
         hole.faults = {photo: faults[photo] for photo in own if photo in faults}
         for each in CHECKS:
             hole.faults = dict(each(hole)) | hole.faults
         faults.update(_said_once(hole))
+        remarks.update(each for each in lost_rows(hole) if each[0] not in faults)
+    photos = [p.with_problems(remarks[p]) if p in remarks else p for p in photos]
     photos = [replace(p, counted=False).with_problems(faults[p]) if p in faults else p for p in photos]
     return [replace(p, counted=False, same_as=same_as[p].name) if p in same_as else p for p in photos]
 

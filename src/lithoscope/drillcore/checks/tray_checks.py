@@ -9,6 +9,7 @@ from lithoscope.drillcore.records.photo import MOST_FILL, Photo
 
 # Lengths and widths are alike within this ratio.
 ALIKE = 1.1
+DRAW = "In review, draw the missing row or accept the tray."
 
 
 def cropped_trays(hole: Hole) -> Faults:
@@ -23,17 +24,24 @@ def cropped_trays(hole: Hole) -> Faults:
 
 
 def missing_rows(hole: Hole) -> Faults:
-    """A row that is hidden, or was not found, would be logged as lost. The last box may end anywhere."""
+    """If full rows are all that a short box has, one may be hidden or not found, and would count as lost."""
+    return ((photo, f"{cause} {DRAW}") for photo, cause in _short_of_rows(hole) if is_full(photo))
+
+
+def lost_rows(hole: Hole) -> Faults:
+    """Core that does not fill the rows it has was most likely lost. A hole's last box may end anywhere."""
+    short = (each for each in _short_of_rows(hole) if each[0] is not hole.placed[-1])
+    return ((photo, f"{cause} The rest is logged as lost. {DRAW}") for photo, cause in short)
+
+
+def _short_of_rows(hole: Hole) -> Faults:
     for at, photo in enumerate(hole.placed):
         beside = hole.placed[max(at - 1, 0) : at] + hole.placed[at + 1 : at + 2]
         rows, usual = len(photo.tray.rows), min((len(other.tray.rows) for other in beside), default=0)
         if rows < usual and photo.length_m - photo.channels_m > 0.6 * _row_m(photo):
-            is_whole_box = is_full(photo) and within(photo.length_m, beside[0].length_m, ALIKE)
-            if (photo is not hole.placed[-1] or is_whole_box) and not (
-                photo.accepted or hole.has_loss(photo)
-            ):
-                cause = f"Core was found in {rows} of the {usual} rows that the boxes beside it have"
-                yield photo, f"{cause}, too few for its depths. In review, draw the rest or accept the loss."
+            ends_early = photo is hole.placed[-1] and not within(photo.length_m, beside[0].length_m, ALIKE)
+            if not (ends_early or photo.accepted or hole.has_loss(photo)):
+                yield photo, f"Core was found in {rows} of the {usual} rows that the boxes beside it have."
 
 
 def unequal_scans(hole: Hole) -> Faults:
@@ -43,9 +51,13 @@ def unequal_scans(hole: Hole) -> Faults:
     for at, photo in enumerate(scans):
         beside = [other for other in scans[max(at - 2, 0) : at + 3] if other is not photo]
         beside = [other for other in beside if other in fitting or photo not in fitting]
-        if 2 * sum(within(photo.width_mm, other.width_mm, ALIKE) for other in beside) < len(beside):
+        alike = sum(within(photo.width_mm, other.width_mm, ALIKE) for other in beside)
+        if 2 * alike < len(beside) and not photo.accepted:
             cause = "This row is not as long as those beside it, so --row-length cannot hold for all."
-            yield photo, f"{cause} Give --diameter in its place."
+            yield (
+                photo,
+                f"{cause} Give --diameter in its place, or accept the tray if its core is of another size.",
+            )
 
 
 def _row_m(photo: Photo) -> float:

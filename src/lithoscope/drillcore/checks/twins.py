@@ -55,13 +55,20 @@ def _twin_pairs(photos: Sequence[Photo]) -> Iterator[tuple[Photo, Photo]]:
     by_words: dict[frozenset[str], dict[tuple[Photo, Photo], float | None]] = defaultdict(dict)
     for box in grouped(photos, _box):
         for one, other in combinations(box[:MOST_COMPARED], 2):
-            if len({one.place.box, other.place.box} - {None}) < 2 and (words := _words(one) ^ _words(other)):
+            if _may_be_one_box(one, other) and (words := _words(one) ^ _words(other)):
                 by_words[words][one, other] = ends_shared(one.tray, other.tray)
             if _are_called_twins(one, other, box):
                 yield one, other
     for pairs in by_words.values():
         if mean([share for share in pairs.values() if share is not None] or [0]) > SAME_BOX:
             yield from (pair for pair, share in pairs.items() if share is None or share > OTHER_BOX)
+
+
+def _may_be_one_box(one: Photo, other: Photo) -> bool:
+    """Not if they have two numbers, or a reviewer has put them in two holes."""
+    is_placed = any(photo.correction and photo.correction.depths for photo in (one, other))
+    is_parted = is_placed and hole_key(one.hole) != hole_key(other.hole)
+    return not is_parted and len({one.place.box, other.place.box} - {None}) < 2
 
 
 def _are_called_twins(one: Photo, other: Photo, box: Sequence[Photo]) -> bool:
