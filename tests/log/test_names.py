@@ -110,7 +110,7 @@ def test_a_box_number_is_not_a_depth(name):
     "name",
     [
         *("S-DD-200_BOX(43)118.7-]21.5.JPG", "S-DD-51_BOX(43) 126.129.00.JPG", "BH1_12_5-15_5.jpg"),
-        *("BH1 Run 12-15.jpg", "BH1_12.5.jpg"),
+        "BH1_12.5.jpg",
     ],
 )
 def test_a_mistyped_depth_is_not_guessed(name):

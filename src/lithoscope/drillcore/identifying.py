@@ -12,6 +12,7 @@ from lithoscope.drillcore.measuring.job_scale import scale_by_rulers
 from lithoscope.drillcore.measuring.lengths import measure
 from lithoscope.drillcore.placing.board_holes import with_board_holes
 from lithoscope.drillcore.placing.boards import place_by_boards
+from lithoscope.drillcore.placing.names_by_rock import with_fitting_depths, with_worded_holes
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo
@@ -34,8 +35,9 @@ def identify(
     in_force = with_reviewed_scale(options, corrections)
     if not in_force.has_scale:
         raise UsageError(NO_SCALE)
-    placed = [measure(correct(photo, None, in_force), in_force) for photo in photos]
+    placed = [with_fitting_depths(measure(correct(photo, None, in_force), in_force)) for photo in photos]
     if known_holes is not None:
+        placed = with_worded_holes(placed, known_holes)
         placed = with_board_holes(placed, known_holes, options.units)
     placed = place_by_boards(placed, options)
     photos = [

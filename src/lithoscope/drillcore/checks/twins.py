@@ -8,14 +8,10 @@ from itertools import combinations
 from statistics import mean
 
 from lithoscope.drillcore.checks.hole import Faults, listed
-from lithoscope.drillcore.placing.name_words import EXTENSIONS
-from lithoscope.drillcore.placing.same_core import SAME_BOX, ends_shared
-from lithoscope.drillcore.records.holes import LETTER, hole_key
+from lithoscope.drillcore.placing.name_words import EXTENSIONS, words_in
+from lithoscope.drillcore.placing.same_core import MOST_COMPARED, OTHER_BOX, SAME_BOX, ends_shared
+from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.photo import Photo, grouped, overfills
-
-# Trays that share fewer of their pieces' ends than this are two boxes, whatever the rest of the hole shows.
-OTHER_BOX = 0.3
-MOST_COMPARED = 8
 
 
 def misplaced_copies(photos: Sequence[Photo]) -> Faults:
@@ -97,4 +93,4 @@ def _numbers(hole: str) -> tuple[int, ...]:
 
 
 def _words(photo: Photo) -> frozenset[str]:
-    return frozenset(re.findall(f"{LETTER}+", EXTENSIONS.sub("", str(photo.path)).casefold()))
+    return words_in(EXTENSIONS.sub("", str(photo.path)))

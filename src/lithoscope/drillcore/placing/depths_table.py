@@ -70,7 +70,7 @@ class _Register:
 
     def lines_of(self, path: Sequence[str], place: Place) -> list[Record]:
         """Those that spell out most of the path. Where several holes have such a photo, its own decides."""
-        holes = {hole_key(name) for name in (place.hole, *path[:-1]) if name}
+        holes = {hole_key(name) for name in (place.hole, place.full_hole, *path[:-1]) if name}
         if by_hole := next((self.lines[key] for key in _spellings(path) if key in self.lines), None):
             # Two holes are enough to show that the photo's is in doubt.
             return [
@@ -94,19 +94,19 @@ class _Register:
             doubt = f"Lines {first} and {second} of {name} give this photo different depths."
         else:
             return given.pop() if given else named
-        return replace(named, from_m=None, to_m=None, doubt=doubt)
+        return replace(named, from_m=None, to_m=None, doubt=doubt, readings=())
 
     def _place(self, record: Record, named: Place, unit: str) -> Place:
         hole, box = record.text("hole") or named.hole, _box(record)
+        full_hole = "" if self.holes[record.line] else named.full_hole
         if not has_depths(record):
             if not record.text("hole"):
                 self.table.skip(record, "no depths")
-            return replace(named, hole=hole)
+            return replace(named, hole=hole, full_hole=full_hole)
         note_unit(self.table, own_unit := depth_unit(record), unit)
         hole, box = hole or self.holes[record.line], named.box if box is None else box
-        return Place(
-            hole, *depths_of(record, unit), box, named.state, unit_named=bool(own_unit), source="table"
-        )
+        place = Place(hole, *depths_of(record, unit), box, named.state, unit_named=bool(own_unit))
+        return replace(place, source="table", full_hole=full_hole)
 
 
 def may_be_a_hole(folders: Sequence[str]) -> bool:

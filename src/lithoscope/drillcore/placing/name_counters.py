@@ -44,6 +44,10 @@ class _Steps(NamedTuple):
     shared: bool
     unique: bool
 
+    @property
+    def counts_boxes(self) -> bool:
+        return 2 * self.boxes >= self.changes and not self.shared
+
 
 def without_counters(names: Sequence[Name]) -> tuple[list[str], list[int | None]]:
     """Each name with its counters cut out, and the first of them that counts boxes."""
@@ -86,8 +90,7 @@ def _cut(name: Name, parts: dict[re.Match[str], _Steps]) -> tuple[str, int | Non
         continues = last and text[last.end() : part.start()] in ("-", "+", "&") and part[1] in ("", last[1])
         if continues or _counts(name, part, steps):
             text, last = text[: part.start()] + CUT * len(part[0]) + text[part.end() :], part
-            counts_boxes = 2 * steps.boxes >= steps.changes and not steps.shared
-            if counts_boxes and not continues and len(part[2]) < CAMERA_FIGURES:
+            if steps.counts_boxes and not continues and len(part[2]) < CAMERA_FIGURES:
                 boxes.append(int(part[2]))
     return text, next(iter(boxes), None)
 
@@ -105,6 +108,7 @@ def _counts(name: Name, part: re.Match[str], steps: _Steps) -> bool:
         return True
     if steps.unique and has_rival and len(part[2]) >= CAMERA_FIGURES:
         return True
-    # With nothing against it, "Kiste 5" after "BH1" counts something in that hole.
+    # "Kiste 5" after "BH1" counts its boxes, unless the number goes otherwise, as that of "Wedge 1" does.
     follows_hole = HOLE.search(before) or (is_code(before.rpartition(CUT)[2]) and not steps.changes)
-    return len(part[1]) > 2 + is_code(part[0]) and bool(follows_hole) and not steps.back
+    is_word = len(part[1]) > 2 + is_code(part[0])
+    return is_word and bool(follows_hole) and steps.counts_boxes and not (steps.back or HOLE.search(after))

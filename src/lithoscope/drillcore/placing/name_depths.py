@@ -26,7 +26,8 @@ def weighed_ranges(names: Sequence[str], unit: str) -> list[list[Range]]:
 
 def _weighed(slot: list[Range]) -> Iterator[Range]:
     steps = [_step(one, other) for one, other in pairwise(slot) if one.depths != other.depths]
-    counts, chains = 2 * steps.count("counts") > len(steps), steps.count("meets") > steps.count("overlaps")
+    counts = 2 * steps.count("counts") > len(steps) + steps.count("meets")
+    chains = steps.count("meets") > steps.count("overlaps")
     rising = [found for found in slot if found.length_m > 0]
     tops, bases = {found.from_m for found in rising}, {found.to_m for found in rising}
     for found in slot:
@@ -48,21 +49,15 @@ def _step(one: Range, other: Range) -> str:
     return "overlaps" if one.overlaps(other) else "apart"
 
 
-def chosen(ranges: list[Range]) -> tuple[Range | None, bool]:
-    """The likeliest of one name's ranges, and whether it is sure to be the depths."""
+def likeliest(ranges: list[Range]) -> list[Range]:
+    """One name's likeliest range, and then its rivals, which leave it in doubt."""
     likely = [found for found in ranges if found.points >= LIKELY and not _is_outdone(found, ranges)]
     if not likely:
-        possible = (f for f in ranges if f.points > 0 and f.length_m > 0)
-        return max(possible, key=lambda found: (found.points, -found.start), default=None), False
+        possible = [found for found in ranges if found.points > 0 and found.length_m > 0]
+        return sorted(possible, key=lambda found: (found.points, found.start))[-1:]
     best = max(likely, key=lambda found: (found.chains, not found.labelled, found.points))
-    rivals = [
-        rival
-        for rival in likely
-        if rival.depths != best.depths and rival.chains == best.chains and rival.points >= best.points
-        if not best.chains or rival.labelled == best.labelled
-    ]
-    start, end = min(each.start for each in (best, *rivals)), max(each.end for each in (best, *rivals))
-    return replace(best, start=start, end=end), not rivals
+    alike = (r for r in likely if r.chains == best.chains and (r.labelled == best.labelled or not r.chains))
+    return [best, *(rival for rival in alike if rival.depths != best.depths and rival.points >= best.points)]
 
 
 def _is_outdone(found: Range, ranges: list[Range]) -> bool:

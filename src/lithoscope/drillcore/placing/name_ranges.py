@@ -3,29 +3,27 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
-from lithoscope.drillcore.placing.name_words import BOX, PLAIN, blanked
+from lithoscope.drillcore.placing.name_words import BOX, PLAIN, RUN, blanked
 from lithoscope.drillcore.records.holes import LETTER
 from lithoscope.tables import METRES_IN, UNITS
 
-# The ways to write a number: 12.5 or 12m50; 1,200.5; and 12_5. END stands for "top" and for "base".
+# The ways to write a number. END stands for "top" and for "base".
 NOTATIONS = {
-    "plain": r"(?P<END>\d{1,9})(?:[.,pm](?P<END_fraction>\d+))?",
-    "thousands": r"(?P<END>[1-9][.,' ]\d{3}|\d{1,3})(?:[.,](?P<END_fraction>\d\d?))?",
-    "underscore": r"(?P<END>\d{1,4})(?:_(?P<END_fraction>\d\d?))?",
+    "plain": r"(?P<END>\d{1,9})(?:[.,pm](?P<END_fraction>\d+))?",  # 12.5, 12m50
+    "thousands": r"(?P<END>[1-9][.,' ]\d{3}|\d{1,3})(?:[.,](?P<END_fraction>\d\d?))?",  # 1,200.5
+    "underscore": r"(?P<END>\d{1,4})(?:_(?P<END_fraction>\d\d?))?",  # 12_5
 }
 INCH = r"""(?: ?(?:"|”|''|′′|in))"""
+# After feet. They need their own mark unless they follow at once, as in 120'6.
 INCHES = rf"(?<=['’′t])(?:[ _-](?=[\d.]+{INCH}))?(?P<END_inches>\d\d?(?:\.\d+)?){INCH}?"
 UNIT = rf"[ _]?(?P<END_unit>mm|cm|met(?:re|er)s?|m|ft|feet|['’′]|м|米)(?:{INCHES})?(?: ?bg[ls])?"
-DEPTH = rf"(?![.,pm]?\d)\.?(?:{UNIT}(?!(?!to|至)[^\W_]))?"
-BETWEEN = rf"[ _]*(?:(?P<dash>[-‐–—−~÷]+|to|至|到)|(?P<word>{LETTER}{{1,4}})(?=[ _]))[ _]*|_|(?P<space> )"
-# In a lookahead, so that "1-2-3" offers both of its ranges.
-PAIRS = {
-    notation: re.compile(rf"(?<![\d.,])(?<!\d['’′])(?=(?P<pair>{top}(?:{BETWEEN}){base}))", re.I)
-    for notation, number in NOTATIONS.items()
-    for top, base in [[(number + DEPTH).replace("END", end) for end in ("top", "base")]]
-}
-LABEL = re.compile(rf"(?:{LETTER}|#)[ _.:#(-]*$")
+AFTER_NUMBER = rf"(?![.,pm]?\d)\.?(?:{UNIT}(?!(?!to|至)[^\W_]))?"
+DASH = r"[-‐–—−~÷]+|to|至|到|(?<= )(?:a|à|bis|до)(?= )"
+BETWEEN = rf"[ _]*(?:(?P<dash>{DASH})|(?P<word>{LETTER}{{1,4}})(?=[ _]))[ _]*|_|(?P<space> )"
+# A word before a pair. One letter after a number is that number's ending, as in "BH1A 12-15".
+LABEL = re.compile(rf"(?:^\D*{LETTER}|{LETTER}{{2}}|#)[ _.:#(-]*$")
 SHORTEST_BOX_M, LONGEST_BOX_M = 0.1, 30
 # Depths meet if they are less than this share of a box apart.
 SLACK = 0.15
@@ -62,6 +60,12 @@ class Range:
     def is_box_long(self) -> bool:
         return SHORTEST_BOX_M <= self.length_m <= LONGEST_BOX_M
 
+    @property
+    def may_count(self) -> bool:
+        """Whether it is one of "1-4", "5-8", "9-12", or of another series of equal steps from 1."""
+        first, last = self.whole or (0, 0)
+        return first < last and (first - 1) % (last - first + 1) == 0
+
     def overlaps(self, other: "Range") -> bool:
         return max(self.from_m, other.from_m) < min(self.to_m, other.to_m)
 
@@ -69,16 +73,22 @@ class Range:
         return abs(below.from_m - self.to_m) < SLACK * min(self.length_m, below.length_m)
 
 
+@cache
+def _pairs(notation: str) -> re.Pattern[str]:
+    """In a lookahead, so that "1-2-3" offers both of its ranges."""
+    top, base = ((NOTATIONS[notation] + AFTER_NUMBER).replace("END", end) for end in ("top", "base"))
+    return re.compile(rf"(?<![\d.,])(?<!\d['’′])(?=(?P<pair>{top}(?:{BETWEEN}){base}))", re.I)
+
+
 def ranges_in(name: str, unit: str) -> Iterator[Range]:
     """
     >>> max(ranges_in("BH-1-3.5-6", "m"), key=lambda found: found.points).depths
     (3.5, 6.0)
     """
-    text, boxes = blanked(PLAIN, name), list(BOX.finditer(name))
-    for notation, pairs in PAIRS.items():
-        ranges = {
-            pair: _range(pair, notation, unit) for pair in pairs.finditer(text) if _is_free(pair, boxes)
-        }
+    text, boxes = blanked(PLAIN, blanked(RUN, name)), list(BOX.finditer(name))
+    for notation in NOTATIONS:
+        pairs = (pair for pair in _pairs(notation).finditer(text) if _is_free(pair, boxes))
+        ranges = {pair: _range(pair, notation, unit) for pair in pairs}
         yield from ranges.values()
         yield from _lists([found for pair, found in ranges.items() if pair["dash"] and found.is_box_long])
 
@@ -115,16 +125,17 @@ def _points(pair: re.Match[str], notation: str) -> int:
     """Marks, a unit and a dash speak for depths. What stands around the pair may speak against."""
     before, after, marks = pair.string[: pair.start()], pair.string[pair.end("pair") :], _marks(pair)
     points = 2 * bool(pair["dash"]) + 4 * bool(pair["top_unit"] or pair["base_unit"])
-    if pair["word"]:  # such as "bis" or "a", which is as good as a dash between two decimals
+    if pair["word"]:  # such as "till", which is as good as a dash between two decimals
         points += 2 if marks == 2 and pair["word"].islower() else -1
     points += -(marks < 2) if notation == "underscore" else 2 * marks
     if pair["space"] and marks < 2 and not (pair["top_unit"] and pair["base_unit"]):
         points = -2
-    # After a word, numbers may count what the word says. After a dash, they may end the hole's name.
-    if LABEL.search(before) or (re.search(r"\d-$", blanked(BOX, before)) and not pair["top_fraction"]):
+    # After a word, numbers may count what the word says, but not from 0. After a dash, they may end a hole.
+    is_label = LABEL.search(before) and not (pair["dash"] and pair["top"] == "0")
+    if is_label or (re.search(r"\d-$", blanked(BOX, before)) and not pair["top_fraction"]):
         return points - 3
     # The hole's name comes first, and before its box.
-    return points - (not re.search(r"\d", before) or bool(BOX.search(after)))
+    return points - bool(re.fullmatch(r"\D*|\d+_", before) or BOX.search(after))
 
 
 def _lists(ranges: list[Range]) -> Iterator[Range]:

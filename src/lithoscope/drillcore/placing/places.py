@@ -26,7 +26,7 @@ def find_places(
     paths = [_parts(file) for file in files]
     places, folder_holes = read_names(paths, unit)
     if hole:
-        places = [replace(place, hole=hole.strip()) for place in places]
+        places = [replace(place, hole=hole.strip(), full_hole="") for place in places]
     if table is None:
         return _with_holes(paths, places, folder_holes, known_holes), []
     places, summary = placed_by_table(table, paths, places, folder_holes, table_unit(unit))
@@ -41,16 +41,16 @@ def _with_holes(
     unnamed = len(folders) == 1 and not may_be_a_hole(folders.pop()[-1:])
     sole = min(known) if len(by_key) == 1 and unnamed and not any(p.hole for p in places) else ""
 
-    def hole_of(path: Sequence[str], place: Place, folder_hole: str) -> str:
-        listed = (by_key.get(hole_key(folder)) for folder in path[-2::-1])
-        if hole := place.hole or next(filter(None, listed), sole):
-            return hole
-        return "" if place.from_m is None and place.box is None else folder_hole or "unnamed"
+    def with_hole(path: Sequence[str], place: Place, folder_hole: str) -> Place:
+        names = [
+            name for name in (place.full_hole, *(() if place.hole else path[-2::-1])) if name != place.hole
+        ]
+        if listed := next(filter(None, (by_key.get(hole_key(name)) for name in names)), sole):
+            return replace(place, hole=listed, full_hole="")
+        is_placed = place.from_m is not None or place.box is not None or place.readings
+        return replace(place, hole=place.hole or folder_hole or "unnamed") if is_placed else place
 
-    return [
-        replace(place, hole=hole)
-        for place, hole in zip(places, map(hole_of, paths, places, folder_holes), strict=True)
-    ]
+    return list(map(with_hole, paths, places, folder_holes))
 
 
 def _parts(file: InputFile) -> list[str]:

@@ -4,6 +4,9 @@ from lithoscope.drillcore.records.tray import Tray
 
 # Pieces end at the same place within this share of a row. In one box, this share of them at least do.
 SAME_PLACE, SAME_BOX = 0.015, 0.5
+# Trays that share less than this are two boxes, whatever else speaks for one.
+OTHER_BOX = 0.3
+MOST_COMPARED = 8
 
 
 def ends_shared(one: Tray, other: Tray) -> float | None:

@@ -11,6 +11,8 @@ class Place:
     """Where a photo's core came from. `state` is wet or dry; `doubt` says why its depths cannot be used.
 
     `source` is what gave the depths. `remark` is a problem with its board that does not bar the photo.
+    `readings` are the depths that a doubtful name may give, and `full_hole` is its hole with the words
+    beside it, as in "BH1 North". The rock decides about both.
     """
 
     hole: str = ""
@@ -22,3 +24,5 @@ class Place:
     unit_named: bool = False
     source: Source = "name"
     remark: str | None = None
+    readings: tuple[tuple[float, float], ...] = ()
+    full_hole: str = ""
