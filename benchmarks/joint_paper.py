@@ -64,6 +64,7 @@ def train_and_score(name: str, seed: int, split: Split, options: argparse.Namesp
     torch.manual_seed(seed)
     network, start = started(name, options.from_scratch)
     method = choose_method(options.recipe, name, len(split.parts["train"]), on_gpu=True)
+    method = method.fine_tuning() if start == "bundled" else method
     recipe = replace(method.recipe, steps=options.steps, seed=seed, checks=1, patience=None)
     method = replace(method, recipe=recipe, batch_size=options.batch, view_px=options.view_px)
     history = fit(network, split, method, validation_px=0)

@@ -13,7 +13,7 @@ Colour = tuple[int, int, int]
 PINK, YELLOW, GREEN, RED, BLUE = (255, 61, 139), (255, 230, 0), (0, 220, 80), (255, 40, 40), (50, 110, 255)
 LARGEST_JPEG_PX = 65_500
 # Lines thicken with the picture, so that they still show when a viewer fits it to a screen.
-SCREEN_PX = 2400
+SCREEN_PX = 700
 PANEL_PX = 1024
 GUTTER_PX = 6
 

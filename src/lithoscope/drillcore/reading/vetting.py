@@ -1,5 +1,6 @@
 """Whether what was found is core. Along a row, `support` is the finder's belief and `rock` the profile's."""
 
+import cv2
 import numpy as np
 
 from lithoscope.drillcore.reading.profile import DIAMETER
@@ -40,8 +41,7 @@ def surely_core(row: Row, strip: Pixels, support: Floats, size_px: tuple[int, in
 def _side_contrast(strip: Pixels) -> float:
     """The step in log brightness that lasts all along a side of the row: the lesser of the two sides'."""
     grey = strip[:, ::4].mean(axis=2, dtype=np.float32)
-    if not (lit := grey[len(grey) // 2] > 0).any():  # beyond the photo's edge a strip is black
-        return 0.0
-    logs, grey = np.log(grey[:, lit] + 12), grey[:, lit]
-    steps = abs(np.median((logs[4:] - logs[:-4]) * (grey[4:] > 0) * (grey[:-4] > 0), axis=1))
+    lit = cv2.erode((grey > 0).view(np.uint8), np.ones((9, 1)))  # beyond the photo's edge a strip is black
+    logs = np.log(grey + 12)
+    steps = abs(np.median((logs[4:] - logs[:-4]) * lit[2:-2], axis=1))
     return float(min(steps[:SIDE_PX].max(), steps[-SIDE_PX:].max()))

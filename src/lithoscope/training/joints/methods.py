@@ -13,6 +13,7 @@ PAPER_EPOCHS = 100
 # Smaller views take more steps in the time, and give worse masks of whole images.
 VIEW_PX = 256
 FEWEST_DEFAULT_STEPS = 8000
+FINE_TUNING_RATE = 1e-3
 VARIED = Augmentation(
     scales=(0.6, 2.0),
     stretch=0.15,
@@ -38,6 +39,11 @@ class Method:
     view_px: int
     long_edge_px: int | None = None
     pretrained_rate_share: float = 1.0
+
+    def fine_tuning(self) -> "Method":
+        """For the bundled tracer. A few small views would spoil its BatchNorm statistics, so they stand."""
+        rate = min(self.recipe.learning_rate, FINE_TUNING_RATE)
+        return replace(self, recipe=replace(self.recipe, learning_rate=rate, freeze_batch_norm=True))
 
     def lasting(self, steps: int | None, minutes: float | None) -> "Method":
         """With the user's limits, if there are any. Early stopping counts in checks, so it stays."""

@@ -79,6 +79,8 @@ def train_joints(
     split = split_examples(checked, data, validation_share)
     on_gpu, images = state.device.type != "cpu", len(split.parts["train"]) // state.num_processes
     method = choose_method(recipe, network, max(1, images), on_gpu, batch_size).lasting(steps, minutes)
+    if network == BUNDLED and not from_scratch:
+        method = method.fine_tuning()
     method = replace(
         method,
         recipe=replace(method.recipe, seed=seed),
