@@ -49,7 +49,7 @@ def _without_chips(joint: Mask) -> Mask:
 
 def _pruned(joint: Mask) -> list[Branch]:
     links, framed = _links(thin(joint)), np.pad(joint, 1).view(np.uint8)
-    radii_px = cv2.distanceTransform(framed, cv2.DIST_L2, 3)[1:-1, 1:-1]
+    radii_px = np.asarray(cv2.distanceTransform(framed, cv2.DIST_L2, 3), np.float32)[1:-1, 1:-1]
     while _cut_spurs(links, branches := list(_branches(links)), radii_px):
         pass
     for branch in branches:

@@ -63,7 +63,11 @@ def _chances(reading: RowReading, solid: Mask) -> Pixels:
     sought = np.zeros(reading.joints.shape, np.uint8)
     sought[CORE] = cv2.erode(solid[None].view(np.uint8), np.ones((1, CORE_PX // 2)))
     cv2.polylines(
-        sought[CORE], [path - np.int32([0, CORE.start]) for path in paths], False, (1,), CORE_PX // 4
+        sought[CORE],
+        [path - np.array([0, CORE.start], np.int32) for path in paths],
+        False,
+        (1,),
+        CORE_PX // 4,
     )
     return np.asarray(
         cv2.polylines((255 * reading.joints).astype(np.uint8) * sought, paths, False, (255,), 2)

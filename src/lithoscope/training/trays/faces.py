@@ -75,7 +75,7 @@ def _blocks(rng: Generator, size: Size, courses: list[Field], texture: Pixels | 
     if chance(rng, 0.3):
         mix(planes, _rock(rng, size, texture), (blocks == 1) * np.float32(rng.uniform(0.3, 1)))
     tones = rng.lognormal(0, rng.uniform(0, 0.25), count).astype(np.float32)
-    return planes * cv2.medianBlur(tones[blocks], 3)
+    return planes * cv2.medianBlur(tones[blocks.astype(int)], 3)
 
 
 def _rock(rng: Generator, size: Size, texture: Pixels | None) -> Planes:

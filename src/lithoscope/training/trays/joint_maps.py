@@ -47,8 +47,8 @@ def _at_breaks(darkness: Floats, any_way: Floats, frame: StripFrame) -> Pixels:
     ridge = np.asarray(cv2.GaussianBlur(darkness, (0, 0), 1.2), np.float32)
     columns = [frame.x_of(joint.at) for joint in frame.row.breaks]
     clear = []
-    for column, path in zip(columns, follow_joints(ridge, columns), strict=True):
-        path = path.astype(np.int32, "C")
+    for column, followed in zip(columns, follow_joints(ridge, columns), strict=True):
+        path = followed.astype(np.int32, "C")
         joints[:, max(0, round(column) - CORE_PX // 2) : round(column) + CORE_PX // 2] = UNKNOWN
         if len(path) > 0.75 * RADIUS_PX and np.quantile(darkness[*path.T[::-1]], 0.25) > CLEAR_TRACE:
             clear.append(path)

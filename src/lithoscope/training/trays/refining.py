@@ -54,6 +54,7 @@ def with_faces(strips: StripSamples, size: int, fresh: int, faces: int) -> Itera
 def tracer_losses(tracer: Tracer, strips: Batch, faces: Batch) -> tuple[dict[str, Tensor], Tensor]:
     """The losses on core and on faces, and the strips' profile."""
     mask, skeleton, profile = tracer(strips["images"])
-    on_faces = trace_losses(*tracer.batnet(faces["images"]), faces)
+    face_mask, face_skeleton = tracer.batnet(faces["images"])
+    on_faces = trace_losses(face_mask, face_skeleton, faces)
     terms = trace_losses(mask, skeleton, strips) | profile_losses(profile, strips)
     return terms | {f"face {name}": FACE_WEIGHT * term for name, term in on_faces.items()}, profile

@@ -84,7 +84,7 @@ def tagged(rng: Generator, target: Target) -> Target:
     return replace(target, pixels=to_pixels(layer.planes), joints=joints)
 
 
-def _places(rng: Generator, columns: Pixels, per_diameter: float) -> Field:
+def _places(rng: Generator, columns: Field, per_diameter: float) -> Field:
     free = np.flatnonzero(columns)
     return rng.choice(free, rng.poisson(per_diameter * len(free) / CORE_PX))
 
@@ -108,7 +108,7 @@ def _course(rng: Generator, x: float, joints: Pixels) -> Field:
     return wandering(rng, np.array([x, AXIS_PX + side * (RADIUS_PX - 2)]), inwards, length_px)
 
 
-def _on_core(course: Field, solid: Pixels) -> Field:
+def _on_core(course: Field, solid: Field) -> Field:
     """The longest part of a course that lies on solid core."""
     x, y = course.T
     inside = (abs(y - AXIS_PX) < RADIUS_PX - 1) & (np.interp(x, np.arange(len(solid)), solid, 0, 0) > 0.5)
