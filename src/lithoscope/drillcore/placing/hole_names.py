@@ -25,9 +25,7 @@ EDGES = " _-–—.,;:()[]#@"
 NUMBERED = re.compile(r".*\d(?:(?:[A-Za-z]{1,3}|[ _][A-Z]|-[A-Z][A-Za-z]{0,2})(?![^\W_]))?")
 # So long a number, with no word before it, is most often a date or a time.
 STAMP = re.compile(rf"(?<![^ _/-])(?<!{LETTER}[ _-])\d{{6,}}(?![^ _/-])")
-NO_HOLE = re.compile(
-    rf"(?<!{LETTER})(?:(?:{PICTURE})[ _-]*\d+|(?:trays?|box(?:es)?|runs?)(?!{LETTER}))", re.I
-)
+NO_HOLE = re.compile(rf"^(?:{PICTURE})[ _-]*\d+|(?<!{LETTER})(?:trays?|box(?:es)?|runs?)(?!{LETTER})", re.I)
 # A plain word may begin a name, as in "Dry Creek" and "Core 2".
 NAME = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+(?: \d|[ _]*$)|(?i:core) \d")
 FIRST_WORD = re.compile(rf"(?![A-Z]{{1,3}}[ _]){LETTER}+[ _]+(?={LETTER}+[_-]?\d)")

@@ -33,12 +33,13 @@ class _Seen(NamedTuple):
 class _Steps(NamedTuple):
     """How often a number changes from one photo to the next, and what the depths do then.
 
-    They go `onward`, or `back` over those before; `boxes` is how often the number fits as a box's.
+    They `meet`, `skip` as many boxes as it does, or go `back`. `boxes` is how often it fits as a box's.
     It is `shared` if it may stay the same from box to box, and `unique` if no two photos have the same.
     """
 
     changes: int
-    onward: int
+    meet: int
+    skip: int
     back: int
     boxes: int
     shared: bool
@@ -67,12 +68,14 @@ def without_counters(names: Sequence[Name]) -> tuple[list[str], list[int | None]
 
 def _steps(seen: list[_Seen]) -> _Steps:
     changes = [(a.depths, b.depths, b.number - a.number) for a, b in pairwise(seen) if a.number != b.number]
+    by_number = sorted(seen, key=lambda each: each.number)
     return _Steps(
         changes=len(changes),
-        onward=sum(a.meets(b) or (step > 1 and _spans(a, b, step)) for a, b, step in changes),
+        meet=sum(a.meets(b) for a, b, _ in changes),
+        skip=sum(step > 1 and not a.meets(b) and _spans(a, b, step) for a, b, step in changes),
         back=sum(not a.meets(b) and (a.overlaps(b) or (step > 0 and b < a)) for a, b, step in changes),
         boxes=sum(_spans(*change) for change in changes),
-        shared=any(a.number == b.number and a.depths.meets(b.depths) for a, b in pairwise(seen)),
+        shared=any(a.number == b.number and a.depths.meets(b.depths) for a, b in pairwise(by_number)),
         unique=len({each.number for each in seen}) == len(seen) > 1,
     )
 
@@ -100,11 +103,11 @@ def _counts(name: Name, part: re.Match[str], steps: _Steps) -> bool:
     before, after = name.text[: part.start()], name.text[part.end() :]
     if HOLE.search(part[0]):
         return False
-    has_rival = is_code(CUT.join([name.folder, before, after]))
+    has_rival = is_code(CUT.join([name.folder, before, after])) or bool(part[1] and re.search(r"\d", before))
     # One hole may begin by chance where another ends, so what is much like a hole's name must do so often.
-    is_like_hole = is_code(part[0]) + steps.shared + (not has_rival) >= 2
+    is_like_hole = (is_code(part[0]) or before.endswith("-")) + steps.shared + (not has_rival) >= 2
     by_chance = max(1, 0.75 * steps.changes if steps.shared else 0) if is_like_hole else 0
-    if steps.onward > max(steps.back, by_chance):
+    if steps.meet + steps.skip * (has_rival and not steps.shared) > max(steps.back, by_chance):
         return True
     if steps.unique and has_rival and len(part[2]) >= CAMERA_FIGURES:
         return True

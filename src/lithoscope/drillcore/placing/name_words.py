@@ -13,7 +13,7 @@ HERE = "\0"
 EXTENSIONS = re.compile(r"(?:\.?(?:jpe?g|jfif|png|tiff?|bmp|webp|hei[cf]))+$", re.I)
 HOLE = re.compile(r"(?:bh|dh|dd|zk|hole|скв|孔)[\W_]*\d", re.I)
 
-BOX_WORDS = r"box|boxes|trays?|caja|caixa|caisse|cass(?:ett)?a|kiste|ящик|ящ|(?<=\d[ _-])bx"
+BOX_WORDS = r"box|boxes|trays?|caja|caixa|caisse|cass(?:ett)?a|kiste|ящик|ящ|(?-i:[Bb]x)|(?<=\d[ _-])BX"
 NUMBER = r"[\s_.#(-]*(?:no\.?\s*)?(\d+)(?![.,]?\d)"
 # The rest of "1+2+3" or of "1-3", unless that begins the depths, as in "Box 1-3-6" or "Box 1-3m".
 MORE = r"(?:[+&]\d+)+|-\d+(?![^\d\s]?\d| \D{1,3} \d|\s*(?:m|ft))"
