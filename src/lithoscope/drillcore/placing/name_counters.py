@@ -50,7 +50,7 @@ class _Steps(NamedTuple):
         return 2 * self.boxes >= self.changes and not self.shared
 
 
-def without_counters(names: Sequence[Name]) -> tuple[list[str], list[int | None]]:
+def without_counters(names: Sequence[Name]) -> tuple[list[Name], list[int | None]]:
     """Each name with its counters cut out, and the first of them that counts boxes."""
     parts = [list(PART.finditer(name.text)) for name in names]
     seen: dict[tuple[int, str], list[_Seen]] = defaultdict(list)
@@ -63,7 +63,16 @@ def without_counters(names: Sequence[Name]) -> tuple[list[str], list[int | None]
     steps = {field: _steps(sorted(found)) for field, found in seen.items()}
     weighed = ({part: steps[at, part[1].casefold()] for at, part in enumerate(own)} for own in parts)
     cut = list(map(_cut, names, weighed))
-    return [text for text, _ in cut], [box for _, box in cut]
+    return [name for name, _ in cut], [box for _, box in cut]
+
+
+def last_count(text: str) -> tuple[str, int] | None:
+    """A name's last number and what stands before it, if those may be a box's number and a hole."""
+    for last in list(PART.finditer(text))[-1:]:
+        stem = text[: last.start()]
+        if len(last[2]) < CAMERA_FIGURES and is_code(stem) and not HOLE.search(last[0]):
+            return stem, int(last[2])
+    return None
 
 
 def _steps(seen: list[_Seen]) -> _Steps:
@@ -85,7 +94,7 @@ def _spans(above: Range, below: Range, boxes: int) -> bool:
     return 0.6 < (below.from_m - above.from_m) / (boxes * above.length_m or 1) < 1.6
 
 
-def _cut(name: Name, parts: dict[re.Match[str], _Steps]) -> tuple[str, int | None]:
+def _cut(name: Name, parts: dict[re.Match[str], _Steps]) -> tuple[Name, int | None]:
     text, boxes = name.text, []
     last: re.Match[str] | None = None
     for part, steps in parts.items():
@@ -95,7 +104,7 @@ def _cut(name: Name, parts: dict[re.Match[str], _Steps]) -> tuple[str, int | Non
             text, last = text[: part.start()] + CUT * len(part[0]) + text[part.end() :], part
             if steps.counts_boxes and not continues and len(part[2]) < CAMERA_FIGURES:
                 boxes.append(int(part[2]))
-    return text, next(iter(boxes), None)
+    return name._replace(text=text), next(iter(boxes), None)
 
 
 def _counts(name: Name, part: re.Match[str], steps: _Steps) -> bool:

@@ -69,6 +69,10 @@ def blanked(words: re.Pattern[str], text: str) -> str:
     return words.sub(lambda found: CUT * len(found[0]), text)
 
 
+def without_boxes(text: str) -> str:
+    return BOX.sub(CUT, RUN.sub(CUT, text))
+
+
 def is_code(text: str) -> bool:
     """Whether it holds something like "KB3", "S-12" or "钻孔2", and unlike "Day 2" or "v2"."""
     return any(word and word == word.upper() for word, _ in PART.findall(text))
