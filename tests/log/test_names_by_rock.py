@@ -8,6 +8,7 @@ from lithoscope.drillcore.identifying import identify
 from lithoscope.drillcore.pipeline import work_out
 from lithoscope.drillcore.placing.places import find_places
 from lithoscope.files import InputFile
+from lithoscope.jobs.log_results import rewrite_results
 
 # Boxes of 3 m, each with other pieces.
 CORES = {
@@ -104,3 +105,9 @@ def test_the_rock_decides_between_a_name_s_readings(name, expected):
 def test_the_rock_decides_only_where_it_is_plain(name):
     log = logged({name: "a"})
     assert (holes(log), blamed(log)) == ([], [name])
+
+
+def test_a_job_keeps_what_the_rock_decided(site):
+    site.add("BH1 North 0-3.png", CORES["a"])
+    site.add("BH1 South 12-15.png", CORES["b"])
+    assert holes(site.log()) == holes(rewrite_results(site.out)) == ["BH1 North 0", "BH1 South 12"]

@@ -36,14 +36,10 @@ def read_names(paths: Sequence[Sequence[str]], unit: str = "m") -> tuple[list[Pl
     names = [Name(split.rest, split.depths, folder) for split, folder in zip(splits, folders, strict=True)]
     names, boxes = without_counters(names)
     in_folders = folder_holes([path[:-1] for path in paths], [name.depths for name in names])
-    places = [
-        replace(
-            place, hole=hole, full_hole=full, box=box if place.box is None else place.box, state=_state(path)
-        )
-        for (place, *_), (hole, full), box, path in zip(
-            splits, name_holes(names, in_folders), boxes, paths, strict=True
-        )
-    ]
+    holes, places = name_holes(names, in_folders), []
+    for (place, *_), (hole, full_hole), box, path in zip(splits, holes, boxes, paths, strict=True):
+        box = box if place.box is None else place.box
+        places.append(replace(place, hole=hole, full_hole=full_hole, box=box, state=_state(path)))
     return places, [hole for hole, _ in in_folders]
 
 
