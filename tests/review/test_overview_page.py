@@ -46,7 +46,7 @@ def test_an_edit_that_harms_a_neighbour_says_so_and_a_tray_with_no_interval_is_n
 
 
 def test_the_overview_explains_itself_keeps_its_place_and_leads_everywhere(tmp_path, serve, new_tab):
-    names = [f"AA1 {depth}-{depth + 2}.jpg" for depth in range(0, 24, 2)]
+    names = [f"AA9 {depth}-{depth + 2}.jpg" for depth in range(0, 24, 2)]
     with patch.object(report, "PHOTOS_PER_PAGE", 5), patch.object(report, "MOST_PHOTOS_IN_REPORT", 5):
         known_log(tmp_path, names=(*names, BARE, "BH1 0-2.jpg"))
         shutil.copyfile(tmp_path / "photos/BH1 0-2.jpg", tmp_path / "photos/BH1 4-6.jpg")
@@ -63,7 +63,7 @@ def test_the_overview_explains_itself_keeps_its_place_and_leads_everywhere(tmp_p
     page.locator(".card", has_text=names[10]).click()
     page.reload()
     expect(page.locator(".stepper")).to_contain_text("11 of 12")
-    page.go_back()
+    page.evaluate("history.back()")
     expect(page.get_by_role("button", name="By depth")).to_have_attribute("aria-pressed", "true")
     expect(page.locator(".card", has_text=names[10])).to_be_in_viewport()
 
