@@ -1,3 +1,4 @@
+import math
 import os
 from pathlib import Path
 
@@ -15,11 +16,27 @@ def data():
 @pytest.fixture(scope="session")
 def rendered_trays(tmp_path_factory):
     """Three photos of one hole, each with three rows of 1 m: {path: its true Tray}. Do not change them."""
+    import numpy as np
+
+    from lithoscope.drillcore.records.tray import ROCK
     from lithoscope.images import encode
-    from lithoscope.synthetic.hole import render_hole
+    from lithoscope.synthetic.hole import BOX, COLLAR_M, HOLE, SECTION
+    from lithoscope.synthetic.tray import render_tray
+    from lithoscope.synthetic.view import Framing
 
     folder, trays = tmp_path_factory.mktemp("rendered"), {}
-    for photo in render_hole(seed=1, side_px=1100)[1:4]:
-        (folder / photo.name).write_bytes(encode(photo.pixels))
-        trays[folder / photo.name] = photo.tray
+    rng, from_m = np.random.default_rng(1), COLLAR_M
+    for number, (style, loss_m) in enumerate(SECTION[:4], 1):
+        framing = Framing((0.45, 2.35, 0.45, 0.7), tilt_deg=rng.uniform(-0.5, 0.5), keystone=(0, 0.01))
+        box = render_tray(
+            rng, 1100, boxes=BOX, framing=framing, styles=[style], title=[HOLE, f"BOX {number}"]
+        )
+        rock_m = sum(s.end - s.start for row in box.tray.rows for s in row.spans if s.kind in ROCK)
+        to_m = from_m + math.ceil((rock_m + loss_m) * 10) / 10
+        if number > 1:
+            (path := folder / f"{HOLE}_BOX({number}) {from_m:.2f}-{to_m:.2f}.jpg").write_bytes(
+                encode(box.pixels)
+            )
+            trays[path] = box.tray
+        from_m = to_m
     return trays

@@ -1,14 +1,18 @@
 import pytest
 from typer.testing import CliRunner
 
+from lithoscope import calibrate_log
 from lithoscope.cli.main import app
 from lithoscope.errors import UsageError
-from lithoscope.jobs.demo import NOTICE, run_demo
-from lithoscope.synthetic.hole import render_hole
+from lithoscope.jobs.demo import HAND_LOG, NOTICE, run_demo
 
 
-def test_the_log_is_close_to_the_truth(tmp_path):
-    demo = run_demo(tmp_path)
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    return run_demo(tmp_path_factory.mktemp("demo"))
+
+
+def test_the_log_is_close_to_the_truth(demo):
     assert not demo.log.problems
     assert [len(photo.tray.rows) for photo in demo.log.photos] == [3] * 5
     errors = []
@@ -17,26 +21,37 @@ def test_the_log_is_close_to_the_truth(tmp_path):
         assert logged.tcr == pytest.approx(true.tcr, abs=5)
         errors.append(abs(logged.rqd - true.rqd))
     assert sum(errors) / len(errors) < 8
-    report = (tmp_path / "report.html").read_text("utf-8")
+    report = (demo.log.out / "report.html").read_text("utf-8")
     assert NOTICE in report
     assert "known truth" in report
 
 
-def test_the_command_shows_both_and_can_be_run_again(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    first, second = (CliRunner().invoke(app, ["demo"]) for _ in range(2))
-    assert (first.exit_code, second.exit_code) == (0, 0)
-    assert first.stdout == second.stdout
-    assert "RQD" in first.stdout
-    assert "as drawn" in first.stdout
-    assert (tmp_path / "lithoscope-demo" / "report.html").exists()
+def test_hole_depths_and_scale_are_read_from_the_photos(demo):
+    read = [(p.hole, str(p.place.box), p.place.source, p.scale_from) for p in demo.log.photos]
+    assert read == [("DEMO-01", box, "board", "ruler") for box in "12345"]
+    written = {marker.depth_m for marker in demo.log.markers if marker.depth_from == "writing"}
+    assert len(written & {run.to_m for run in demo.truth}) >= 8
 
 
-def test_a_users_photo_is_not_overwritten(tmp_path):
-    theirs = tmp_path / "photos" / render_hole()[2].name
-    theirs.parent.mkdir()
+def test_its_hand_log_is_worth_calibrating_to(demo):
+    rqd = next(
+        g for g in calibrate_log(demo.log.out, demo.log.out / HAND_LOG).gains if g.before.index == "rqd"
+    )
+    assert rqd.after.error < rqd.before.error / 2
+
+
+def test_the_command_shows_both_and_can_be_run_again(demo):
+    again = CliRunner().invoke(app, ["demo", "-o", str(demo.log.out)])
+    assert again.exit_code == 0
+    assert f"{demo.log.intervals[0].rqd:.1f} ({demo.truth[0].rqd:.1f})" in again.stdout
+
+
+@pytest.mark.parametrize("name", ["photos/IMG_2043.JPG", HAND_LOG])
+def test_a_users_file_is_not_overwritten(tmp_path, name):
+    theirs = tmp_path / name
+    theirs.parent.mkdir(exist_ok=True)
     theirs.write_text("mine")
     with pytest.raises(UsageError, match="not made by Lithoscope"):
         run_demo(tmp_path)
-    assert list(theirs.parent.iterdir()) == [theirs]
+    assert [path for path in tmp_path.rglob("*.*") if ".lithoscope" not in path.parts] == [theirs]
     assert theirs.read_text() == "mine"

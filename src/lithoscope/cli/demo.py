@@ -15,11 +15,11 @@ def demo(out: Out = Path("lithoscope-demo")) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from lithoscope.jobs.demo import run_demo
+    from lithoscope.jobs.demo import HAND_LOG, run_demo
 
     result = run_demo(out, progress=True)
     logged = {interval.from_m: interval for interval in result.log.intervals}
-    table = Table("Depth, m", title="A rendered hole: as logged (and as drawn)", box=box.SIMPLE_HEAD)
+    table = Table("Run, m", title="A rendered hole: as logged (and as drawn)", box=box.SIMPLE_HEAD)
     for heading in COLUMNS.values():
         table.add_column(heading, justify="right")
     for true in result.truth:
@@ -29,8 +29,13 @@ def demo(out: Out = Path("lithoscope-demo")) -> None:
             *(f"{_number(a)} [dim]({_number(b)})[/]" for a, b in cells),
         )
     Console().print(table)
+    typer.echo(
+        "The hole, its depths and the scale were read from the boards, blocks and ruler in the photos."
+    )
     typer.echo(f"Report: {out / 'report.html'}")
-    typer.echo("On your own photos: lithoscope log PHOTOS --row-length 1m -o OUT")
+    typer.echo(f'To check and correct it: lithoscope review "{out}"')
+    typer.echo(f'To fit it to a hand log: lithoscope calibrate "{out}" "{out / HAND_LOG}"')
+    typer.echo("On your own photos: lithoscope log PHOTOS -o OUT")
     finish(result.log.problems, out)
 
 

@@ -10,6 +10,8 @@ from lithoscope.synthetic.joints import Joint
 from lithoscope.synthetic.paint import Field, chance, fractal, noise, pick, spread
 from lithoscope.synthetic.style import CoreStyle
 
+BLOCK = 0.6  # the length of a block that a style places, in diameters
+
 
 @dataclass(frozen=True, eq=False)
 class End:
@@ -68,6 +70,13 @@ class Layout:
     height_px: int
 
     def fill(self, left: float, right: float) -> list[Piece | Zone]:
+        if self.style.block_at is None:
+            return self._fill(left, right)
+        start = left + (right - left - BLOCK * self.core_px) * self.style.block_at
+        block = Zone("block", start, start + BLOCK * self.core_px)
+        return [*self._fill(left, block.left), block, *self._fill(block.right, right)]
+
+    def _fill(self, left: float, right: float) -> list[Piece | Zone]:
         rng, style, core_px = self.rng, self.style, self.core_px
         if chance(rng, style.unfilled):
             right = left + (right - left) * rng.uniform(0.25, 0.95)

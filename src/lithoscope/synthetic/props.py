@@ -10,6 +10,7 @@ from lithoscope.images import Pixels
 from lithoscope.synthetic.markings import placard
 from lithoscope.synthetic.materials import BRIGHT, Material
 from lithoscope.synthetic.paint import (
+    INKS,
     Field,
     Planes,
     Size,
@@ -64,6 +65,15 @@ class Scene:
         """Ten blocks, black and white in turn."""
         size = self.size(length, height)
         return np.broadcast_to(np.where(np.arange(size[1]) * 10 // size[1] % 2, 238.0, 25.0), (3, *size))
+
+    def numbered(self, length: float, height: float) -> Planes:
+        """The numbers of a metre's scale bar."""
+        size, ink = self.size(length, height), colour(self.rng, INKS[0])
+        planes = np.broadcast_to(colour(self.rng, PAPER, 0), (3, *size)).copy()
+        for tenth in range(1, 10):
+            text = lettering(np.random.default_rng(0), str(10 * tenth), size[0], by_hand=False)  # one font
+            stamp(planes, ink, text, 0, tenth * size[1] / 10 - text.shape[1] / 2)
+        return planes
 
     def ruler(self, length: float, height: float) -> Planes:
         """A tape with ticks and numbers, or a bar of alternating blocks."""

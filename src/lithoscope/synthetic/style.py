@@ -20,6 +20,7 @@ class CoreStyle:
     stops short. `writing`, `tags` and `plugs` are per diameter; `crosses` is the share of breaks marked
     with Xs. `splits` is the chance that a sliver has cracked off a piece's corner or side.
     `wear` chips and rounds the pieces' ends, and `looseness` shifts them about; both run from 0 to 1.
+    `block_at` puts a block at that share of the row.
     """
 
     rock: Rock
@@ -34,6 +35,7 @@ class CoreStyle:
     rubble: float = 0.0
     rubble_length: float = 1.5
     blocks: float = 0.0
+    block_at: float | None = None
     spaces: float = 0.0
     unfilled: float = 0.0
     contacts: float = 0.0
