@@ -37,8 +37,9 @@ def with_worded_holes(photos: Sequence[Photo], known: Collection[str]) -> list[P
     words = [[words_in(photo.place.full_hole) - words_in(photo.hole) for photo in hole] for hole in holes]
     steady = [frozenset.intersection(*own) for own in words]
     idle = {word for own, kept in zip(words, steady, strict=True) for each in own for word in each - kept}
-    idle |= frozenset.intersection(*steady or [frozenset()])
-    parts, listed, names = Counter(hole_key(hole[0].hole) for hole in holes), set(map(hole_key, known)), {}
+    idle.update(frozenset.intersection(*steady) if steady else ())
+    parts, listed = Counter(hole_key(hole[0].hole) for hole in holes), set(map(hole_key, known))
+    names: dict[Photo, str] = {}
     for hole, kept in zip(holes, steady, strict=True):
         place, key = hole[0].place, hole_key(hole[0].hole)
         if kept - idle and (key not in listed or parts[key] > 1):
