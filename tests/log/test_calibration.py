@@ -13,6 +13,7 @@ from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.tray import Break, JointShape, Tray
 from lithoscope.errors import UsageError
+from lithoscope.jobs import calibrate
 
 
 def broken_tray(rng, is_mechanical=lambda shape: None):
@@ -96,7 +97,15 @@ def test_bulking_is_learned_from_recovery(site):
     assert fit.calibration.rubble_bulking == 1.3 and compare_logs(site.out, hand).agreements[0].error < 0.1
 
 
-@pytest.mark.parametrize("change", [{"version": 2}, {"calibration": {"rubble_bulking": 0}}])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"version": 2},
+        {"calibration": {"rubble_bulking": 0}},
+        {"calibration": {"rubble_bulkin": 1.2}},
+        {"end_odds": 1},
+    ],
+)
 def test_a_calibration_that_cannot_be_used_stops_the_job(site, change):
     site.add("BH1 0-3.png")
     (path := site.photos.with_name("c.json")).write_text(
@@ -125,3 +134,35 @@ def test_faint_breaks_count_as_the_calibration_says_but_not_in_an_accepted_tray(
         )
 
     assert (rqd(0.2), rqd(0.5), rqd(0.8), rqd(0.2, tray=faint, accepted_by="Ana")) == ([0], [15], [23], [15])
+
+
+def test_it_is_learned_from_the_reviewer_s_slider(site):
+    logged(site, 6, [])
+    for photo in site.log().photos:
+        correction = Correction(digest=photo.digest, photo=photo.name, mechanical_from=0.3)
+        corrections_in(site.out).put(photo.digest, correction)
+    assert calibrate_log(site.out).calibration.mechanical_above == pytest.approx(0.3, abs=0.1)
+
+
+def test_an_index_that_too_few_intervals_have_is_not_fitted(site):
+    hand = logged(site, 6, [])
+    hand.write_text("from,to,TCR,RQD\n" + "".join(f"{n},{n + 1},90,{'90' * (n % 2)}\n" for n in range(6)))
+    fit = calibrate_log(site.out, hand)
+    assert [gain.before.index for gain in fit.gains] == ["tcr"] and not fit.calibration
+
+
+def test_two_holes_are_fitted_together_and_only_the_core_near_their_intervals_is_logged(site, monkeypatch):
+    for name, tray in hole(40).items():
+        for own in (name, name.replace("BH1", "BH2")):
+            site.trays[site.add(own).read_bytes()] = tray
+    site.log()
+    lines = "".join(f"BH{number},{top},{top + 1},90\n" for number in (2, 1) for top in (2, 1, 0))
+    (hand := site.photos.with_name("hand.csv")).write_text(f"hole,from,to,RQD (%)\n{lines}")
+    counts, log_of = [], calibrate.log_of
+    monkeypatch.setattr(calibrate, "log_of", lambda *given: counts.append(len(given[0])) or log_of(*given))
+    (gain,) = calibrate_log(site.out, hand).gains
+    assert gain.after.count == 6 and gain.after.error < 3 and max(counts) < 40
+
+
+def test_a_calibration_that_only_weighs_clues_says_so():
+    assert "weighed differently" in log_of(hole(1), calibration=Calibration(angle_weight=0)).calibration

@@ -11,6 +11,7 @@ from PIL import Image, PngImagePlugin
 from lithoscope import compare_logs
 from lithoscope.drillcore.corrections.following import carried_over
 from lithoscope.drillcore.corrections.stored import read_corrections
+from lithoscope.drillcore.records.correction import CoreLoss, Correction
 from lithoscope.errors import LithoscopeError
 from lithoscope.jobs.log_results import rewrite_results
 from lithoscope.review import actions
@@ -47,7 +48,7 @@ def test_a_correction_is_scaled_to_a_smaller_copy(site):
     site.add("BH1 0-1.png", ["s60 s60"])
     edit(site, site.log().photos[0], actions.AddLoss(0, 0.06))
     (correction,) = read_corrections(site.out).values()
-    small = carried_over(correction, "other", (550, 100))
+    small = carried_over(correction, "other", (1100, 200), (550, 100))
     assert (small.tray.rows[0].end, small.tray.rows[0].diameter_px) == ((525, 50), 30)
     assert small.losses[0].place_in(small.tray) == (0, pytest.approx(0.06))
 
@@ -121,3 +122,35 @@ def test_a_log_that_cannot_replace_one_file_leaves_the_old_log_and_its_options(s
         site.log(row_length="90cm", export="ags")
     assert all(path.read_bytes() == content for path, content in files.items())
     assert rewrite_results(site.out).intervals == before.intervals
+
+
+def test_an_acceptance_ends_when_its_photo_is_given_more_depth(site):
+    path = site.add("BH1 0-1.png", ["s900"])
+    edit(site, site.log().photos[0], ACCEPT)
+    path.rename(path.with_name("BH1 0-1.2.png"))
+    log = site.log()
+    assert values(log, "reviewed") == [False] and "depths have changed" in log.problems[0].problem
+    assert values(edit(site, log.photos[0], ACCEPT), "reviewed") == [True]
+
+
+def test_a_loss_follows_a_shrunk_photo_whose_pieces_were_left_alone():
+    correction = Correction(digest="old", photo="a.jpg", losses=(CoreLoss((550, 100)),))
+    small = carried_over(correction, "new", (1100, 200), (550, 100))
+    assert (small.digest, small.tray, small.losses[0].at_px) == ("new", None, (275, 50))
+
+
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_a_correction_that_followed_its_picture_into_a_failed_log_loses_no_later_edit(site, is_restored):
+    path = site.add("BH1 0-1.png", ["s60 s60"])
+    (photo,), original = site.log().photos, path.read_bytes()
+    edit(site, photo, JOIN)
+    saved_again(site, path)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("lithoscope.jobs.log.write_results", lambda *_: 1 / 0)
+        site.log()
+    edit(site, photo, ACCEPT)
+    if is_restored:
+        path.write_bytes(original)
+    log = site.log()
+    assert (values(log, "rqd"), values(log, "reviewed"), log.problems) == ([12], [True], ())
+    assert len(read_corrections(site.out)) == 1

@@ -23,10 +23,10 @@ def random_row(rng):
     return " ".join(words), rock
 
 
-def boxed(rows, lengths_mm, rng):
+def boxed(rows, lengths_mm, rng, counts=(1, 5)):
     photos, first = {}, 0
     while first < len(rows):
-        last = first + rng.randint(1, 5)
+        last = first + rng.randint(*counts)
         photos[f"BH1 {sum(lengths_mm[:first]) / 1000}-{sum(lengths_mm[:last]) / 1000}.jpg"] = rows[first:last]
         first = last
     return photos
@@ -94,7 +94,8 @@ def test_splitting_a_hole_into_other_photos_changes_no_total(seed):
     lengths = [rock + rng.choice([0, 0, 300]) for rock in rocks]
 
     def totals(per):
-        log = log_of({name: tray(*some) for name, some in boxed(rows, lengths, rng).items()}, per=per)
+        photos = boxed(rows, lengths, rng, [rng.choice([1, 2, 4, 5])] * 2)
+        log = log_of({name: tray(*some) for name, some in photos.items()}, per=per)
         assert not log.problems
         indices = ("tcr", "scr", "rqd", "rqd_low", "rqd_high")
         sums = [

@@ -1,6 +1,7 @@
+import pytest
 from log.log_kit import blamed, depths, log_of, values, zones
 
-from lithoscope.drillcore.records.correction import CoreLoss
+from lithoscope.drillcore.records.correction import CoreLoss, Depths
 
 RUNS = [(0, 1.5), (1.5, 3)]
 # 1.2 m above the block and 1.5 m below it.
@@ -99,3 +100,40 @@ def test_a_first_box_named_from_the_surface_begins_where_coring_did():
 def test_photos_without_depths_step_over_a_run_that_was_lost_whole():
     log = log_of({"BH1 box 1.jpg": ["s900 b20", "s900"]}, runs=[(0, 1), (1, 2, 1), (2, 3)])
     assert (values(log, "tcr"), log.problems) == ([90, 0, 90], ())
+
+
+def test_setting_one_photo_s_depths_takes_none_from_the_others():
+    photos = {f"BH1 box {box}.jpg": ["s1000", "s500 T0 s500", "s1000 T0"] for box in (1, 2, 3)}
+    runs = [(1.5 * n, 1.5 * n + 1.5) for n in range(6)]
+    log = log_of(photos, {"BH1 box 2.jpg": {"depths": Depths("BH1", 3.05, 6.05)}}, runs=runs)
+    assert [(photo.from_m, photo.to_m) for photo in log.photos] == [(0, 3.05), (3.05, 6.05), (6.05, 9)]
+
+
+def test_two_different_photos_of_one_box_number_are_not_placed():
+    rows = ["s1000", "s500 T0 s500", "s1000 T0"]
+    photos = {"BH1 box 1.jpg": rows, "BH1 box 1 b.jpg": rows[:2], "BH1 box 2.jpg": rows}
+    assert not depths(log_of(photos, runs=[(1.5 * n, 1.5 * n + 1.5) for n in range(4)]))
+
+
+def test_two_series_that_claim_the_same_depths_get_none_of_them():
+    rows = ["s200 T0=20.50 s800", "T0=21.30 s700 T0=22.00 s200"]
+    assert depths(log_of({"BH1 box 4.jpg": rows}))
+    assert not depths(log_of({"BH1 box 4.jpg": rows, "BH1 box 8.jpg": rows}))
+
+
+def test_a_loss_placed_in_one_run_does_not_stand_for_the_known_loss_of_another():
+    placed = {"BH1 0-3.jpg": {"losses": (CoreLoss((550, 100)),)}}
+    log = log_of({"BH1 0-3.jpg": ["s500 s400", "s1000", "s600"]}, placed, runs=[(0, 1.5), (1.5, 3, 0.4)])
+    assert (values(log, "tcr"), zones(log)) == ([93.3, 73.3], [(0.5, 0.6), (2.6, 3)])
+
+
+def test_a_run_lost_whole_makes_its_neighbour_no_less_sure():
+    log = log_of({"BH1 0-3.jpg": ["s700 b20", "s900"]}, runs=[(0, 1), (1, 2, 1), (2, 3)])
+    assert (values(log, "tcr_low"), values(log, "tcr_high"), log.problems) == ([70, 0, 90], [70, 0, 90], ())
+
+
+@pytest.mark.parametrize(("per", "base_m"), [("length", 1), ("photo", 1), ("run", 1.05)])
+def test_a_run_lost_whole_between_two_boxes_never_vanishes(per, base_m):
+    photos = {f"BH1 0-{base_m}.jpg": ["s1000"], "BH1 2-3.jpg": ["s1000"]}
+    log = log_of(photos, runs=[(0, 1), (1, 2, 1), (2, 3)], per=per)
+    assert sum(line.loss_m for line in log.intervals) == pytest.approx(1)

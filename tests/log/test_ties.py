@@ -5,6 +5,9 @@ from statistics import fmean
 import pytest
 from log.log_kit import blamed, depths, log_of, values, zones
 
+from lithoscope.drillcore.depth import alignment
+from lithoscope.drillcore.records.correction import Depths
+
 RUNS = [(0, 1.5), (1.5, 3)]
 
 
@@ -123,3 +126,71 @@ def test_photos_without_depths_bear_missed_and_false_markers_too():
         whole = (i for i in log.intervals if i.basis == "run" and not i.partial)
         errors += [abs(i.tcr - true[runs.index((i.from_m, i.to_m))]) for i in whole]
     assert len(errors) > 120 and fmean(errors) < 6
+
+
+@pytest.mark.parametrize(
+    ("marker", "runs"),
+    [("T0=11.80", []), ("W0=12.10", [(10, 13)]), ("T0=14.80", []), ("T0=11.70", [(10, 16)])],
+)
+def test_a_misread_depth_that_nothing_bears_out_moves_no_core(marker, runs):
+    def logged(word):
+        photos = {"BH1 10-13.jpg": ["s1000", f"s500 {word} s500", "s950"], "BH1 13-16.jpg": ["s800"] * 3}
+        return log_of(photos, runs=runs)
+
+    assert (zones(logged(marker)), tied(logged(marker))) == (zones(logged("")), [])
+
+
+def test_a_written_depth_that_the_runs_deny_moves_no_loss():
+    log = log_of({"BH1 10-13.jpg": ["s900", "s300 T0=11.70 s600"]}, runs=[(10, 13)])
+    assert (zones(log), tied(log)) == ([(11.8, 13)], [])
+
+
+def test_two_written_depths_that_agree_outrank_a_rough_name():
+    photos = {
+        "BH1 10-13.jpg": ["s1000", "s500 T0=11.80 s500", "s500 T0=12.80 s500"],
+        "BH1 13-16.jpg": ["s900"] * 3,
+    }
+    assert tied(log_of(photos)) == [(11.8, "writing"), (12.8, "writing")]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "said"),
+    [
+        ("BH1 0-3.jpg", ["b20@0 s900", "s900 b20@3"], None),
+        ("BH1 0-3.jpg", ["W500@0.5 W900@1.5 s1000"], "0.5 m, set in review, does not fit"),
+        ("BH1 box 1.jpg", ["s500 b20@2 s400"], "2 m, set in review, is not used"),
+    ],
+)
+def test_a_typed_depth_is_a_problem_just_where_the_core_does_not_follow_it(name, rows, said):
+    assert [said in problem.problem for problem in log_of({name: rows}).problems] == [True] * bool(said)
+
+
+def numbered(photos, boxes, name="BH1 box {}.jpg"):
+    return {name.format(box): rows for box, rows in enumerate(photos.values(), 1) if box in boxes}
+
+
+@pytest.mark.parametrize("name", ["BH1 box {}.jpg", "IMG_07{:02}.jpg"])
+def test_boxes_from_the_middle_of_a_hole_are_not_placed_by_their_lengths_alone(name):
+    for rng in map(random.Random, range(8)):
+        runs, _, photos = drilled_hole(rng, 0.1, 0.1)
+        assert not depths(log_of(numbered(photos, range(6, 11), name), runs=runs))
+
+
+def test_one_reviewed_photo_places_the_boxes_below_a_missing_one():
+    runs, _, photos = drilled_hole(random.Random(1), 0, 0)
+    true = [(photo.from_m, photo.to_m) for photo in log_of(photos).photos]
+    some = numbered(photos, {*range(1, 13)} - {5})
+    assert not any(photo.has_depths for photo in log_of(some, runs=runs).photos[4:])
+    log = log_of(some, {"BH1 box 6.jpg": {"depths": Depths("BH1", *true[5])}}, runs=runs)
+    placed = {photo.place.box: photo.from_m for photo in log.photos}
+    assert all(abs(placed[box] - true[box - 1][0]) < 0.3 for box in range(6, 12))
+
+
+def test_the_depths_tried_for_a_marker_do_not_grow_with_the_hole(monkeypatch):
+    tried, of_step = [], alignment._Odds.of_step
+    monkeypatch.setattr(
+        alignment._Odds, "of_step", lambda *given: tried.append(len(given[-1])) or of_step(*given)
+    )
+    photos = {f"BH1 box {box}.jpg": ["s1000", "s500 T0 s500", "s1000 T0"] for box in range(1, 101)}
+    assert len(depths(log_of(photos, runs=list(pairwise(1.5 * n for n in range(201)))))) == 200
+    assert max(tried[30:]) < 100

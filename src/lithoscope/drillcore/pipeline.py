@@ -63,5 +63,5 @@ def log_of(photos: Sequence[Photo], drilling: Drilling, options: LogOptions) -> 
         column = lay(column, options)
         column = with_dips(column, drilling, options)
         column = with_soundness(column, options.calibration)
-        columns.append(with_acceptances_checked(column, options))
+        columns.append(with_acceptances_checked(column, drilling, options))
     return sum_up(columns, drilling, options)

@@ -1,25 +1,33 @@
 """Learning a site's habits from its hand log, or from the origins that a reviewer has set."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from lithoscope.drillcore.corrections.scale import with_reviewed_scale
 from lithoscope.drillcore.corrections.stored import read_corrections
-from lithoscope.drillcore.evaluation.calibrating import Gain, calibrate
-from lithoscope.drillcore.evaluation.comparison import INDICES, cut_as
+from lithoscope.drillcore.evaluation.calibrating import Gain, LogWith, calibrate
+from lithoscope.drillcore.evaluation.comparison import INDICES, cut_as, cuts_of
 from lithoscope.drillcore.evaluation.verdicts import reviewed_in, without_verdicts
 from lithoscope.drillcore.indices.conventions import calibration_of
-from lithoscope.drillcore.pipeline import work_out
+from lithoscope.drillcore.pipeline import log_of, prepare, settle
 from lithoscope.drillcore.records.calibration import Calibration
+from lithoscope.drillcore.records.correction import Correction
+from lithoscope.drillcore.records.drilling import Drilling, runs_between
 from lithoscope.drillcore.records.holes import hole_key
-from lithoscope.drillcore.records.log import CoreLog, Interval
+from lithoscope.drillcore.records.log import CoreLog
+from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.photo import Photo
 from lithoscope.files import PathLike
 from lithoscope.jobs.calibration_file import NAME, calibration_json
 from lithoscope.jobs.compare import hand_log_for
 from lithoscope.jobs.log_store import held, photos_of, read_job
 from lithoscope.reports.page import counted
 from lithoscope.tables import TableSource, TableSummary
+
+# Core that is further than this from an interval does not bear on its numbers.
+NEAR_M = 15
 
 
 @dataclass(frozen=True)
@@ -36,8 +44,7 @@ class Calibrated:
             f"{INDICES[gain.before.index]}: the mean absolute error goes from {gain.before.error:.1f} to "
             f"{gain.after.error:.1f} points, and the bias from {gain.before.bias:+z.1f} to "
             f"{gain.after.bias:+z.1f}, on {counted(gain.after.count, 'interval')} that were not fitted."
-            + " That is no gain."
-            * (not gain.is_real)
+            + ("" if gain.is_real else " That is no gain.")
             for gain in self.gains
         ]
         if said := calibration_of(self.calibration):
@@ -52,36 +59,45 @@ def calibrate_log(out: PathLike, hand_log: TableSource | None = None) -> Calibra
     log = job.log(photos, corrections)
     hand, tables = (None, ()) if hand_log is None else hand_log_for(log, hand_log)
     reviewed, verdicts = reviewed_in(log)
-    intervals = _together(hand.intervals if hand else (), reviewed)
-    drilling, options = cut_as(intervals, log.photos, job.drilling, job.options)
-    bare = without_verdicts(corrections)
-
-    @lru_cache(maxsize=2)
-    def log_with(calibration: Calibration) -> CoreLog:
-        return work_out(photos, bare, drilling, replace(options, calibration=calibration))
-
+    by_hand = hand.intervals if hand else ()
+    # A reviewed interval gives way to the hand log's where they overlap.
+    taken = cuts_of(by_hand)
+    reviewed = [
+        i for i in reviewed if not runs_between(taken.get(hole_key(i.hole), ()), i.from_m or 0, i.to_m or 0)
+    ]
+    intervals = sorted([*by_hand, *reviewed], key=lambda line: (hole_key(line.hole), line.from_m))
+    log_with = _logger(
+        photos, without_verdicts(corrections), *cut_as(intervals, log.photos, job.drilling, job.options)
+    )
     calibration, gains = calibrate(intervals, verdicts, log_with)
     sources = [*([hand.name] if hand else []), *(["reviewed trays"] if reviewed else [])]
     fitted_to = f"{counted(max(gain.before.count for gain in gains), 'interval')} of {' and '.join(sources)}"
     calibration = replace(calibration, fitted_to=fitted_to)
     tested = {gain.before.index: (round(gain.before.error, 1), round(gain.after.error, 1)) for gain in gains}
     with held(out, brief=True) as folder:
-        return Calibrated(
-            calibration, tuple(gains), folder.write(NAME, calibration_json(calibration, tested)), tables
+        path = folder.write(NAME, calibration_json(calibration, tested))
+    return Calibrated(calibration, tuple(gains), path, tables)
+
+
+def _logger(
+    photos: Sequence[Photo], corrections: Mapping[str, Correction], drilling: Drilling, options: LogOptions
+) -> LogWith:
+    """Only the photos near the intervals are logged again for each calibration. None moves a photo."""
+    options = with_reviewed_scale(options, corrections)
+    settled, _ = settle([prepare(p, corrections.get(p.digest), options) for p in photos], drilling, options)
+    near = [
+        (read, photo.place)
+        for read, photo in zip(photos, settled, strict=True)
+        if photo.has_depths and photo.counted
+        if runs_between(
+            drilling.intervals.get(hole_key(photo.hole), ()), photo.top_m - NEAR_M, photo.base_m + NEAR_M
         )
+    ]
 
+    @lru_cache(maxsize=2)
+    def log_with(calibration: Calibration) -> CoreLog:
+        own = replace(options, calibration=calibration)
+        placed = [replace(prepare(p, corrections.get(p.digest), own), place=place) for p, place in near]
+        return log_of(placed, drilling, own)
 
-def _together(hand: Sequence[Interval], reviewed: Sequence[Interval]) -> list[Interval]:
-    """In order of depth. A reviewed interval gives way to the hand log's where they overlap."""
-    ordered = sorted([*hand, *reviewed], key=lambda line: (hole_key(line.hole), line.from_m))
-    by_hand, kept = set(map(id, hand)), list[Interval]()
-    for line in ordered:
-        while kept and _overlap(kept[-1], line) and id(kept[-1]) not in by_hand:
-            kept.pop()
-        if id(line) in by_hand or not (kept and _overlap(kept[-1], line)):
-            kept.append(line)
-    return kept
-
-
-def _overlap(above: Interval, below: Interval) -> bool:
-    return hole_key(above.hole) == hole_key(below.hole) and (above.to_m or 0) > (below.from_m or 0) + 1e-6
+    return log_with

@@ -12,7 +12,7 @@ from lithoscope.files import PathLike
 NAME = "calibration.json"
 
 
-class _File(msgspec.Struct):
+class _File(msgspec.Struct, forbid_unknown_fields=True):
     """`tested` has each index's mean absolute error, before and after, on intervals that were not fitted."""
 
     version: Literal[1]
@@ -26,7 +26,11 @@ def calibration_json(calibration: Calibration, tested: dict[str, tuple[float, fl
 
 def read_calibration(path: PathLike) -> Calibration:
     try:
-        return msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=_File).calibration
+        text = Path(path).read_text("utf-8-sig")
+        calibration = msgspec.json.decode(text, type=_File).calibration
+        if unknown := msgspec.json.decode(text)["calibration"].keys() - vars(calibration):
+            raise ValueError(f"{min(unknown)} is none of {', '.join(vars(calibration))}")
+        return calibration
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except ValueError as error:

@@ -34,13 +34,19 @@ class Followed:
 def follow_pictures(out: Path, readings: Mapping[str, Reading]) -> Followed:
     """Store each correction for the file that now holds its picture."""
     found = Followed(read_corrections(out))
-    strays = [correction for digest, correction in found.corrections.items() if digest not in readings]
-    pictures = _pictures(out, strays, readings) if strays else {}
-    files = {pictures[digest]: digest for digest in readings} if strays else {}
+    if not (strays := [each for digest, each in found.corrections.items() if digest not in readings]):
+        return found
+    known = {**readings, **_old_readings(out, strays)}
+    pictures = pictures_of({digest: reading.thumbnail for digest, reading in known.items()})
+    files = {pictures[digest]: digest for digest in readings}
     for stray in strays:
-        digest = files.get(pictures.get(stray.digest, ""))
-        if digest and _is_continued(found.corrections.get(digest), stray):
-            found.corrections[digest] = carried_over(stray, digest, readings[digest].tray.size_px)
+        digest = files.get(pictures.get(stray.digest, ""), "")
+        own = found.corrections.get(digest)
+        if own and _holds(own, stray):
+            found.moved.append(stray.digest)
+        elif digest and (own is None or _holds(stray, own)):
+            sizes_px = (known[each].tray.size_px for each in (stray.digest, digest))
+            found.corrections[digest] = carried_over(stray, digest, *sizes_px)
             corrections_in(out).put(digest, found.corrections[digest])
             found.moved.append(stray.digest)
         else:
@@ -49,18 +55,16 @@ def follow_pictures(out: Path, readings: Mapping[str, Reading]) -> Followed:
     return found
 
 
-def _pictures(out: Path, strays: Sequence[Correction], readings: Mapping[str, Reading]) -> dict[str, str]:
-    store, thumbnails = readings_in(out), {digest: reading.thumbnail for digest, reading in readings.items()}
+def _old_readings(out: Path, strays: Sequence[Correction]) -> dict[str, Reading]:
+    store = readings_in(out)
     keys = {key.partition("-")[0]: key for key in store.keys()}  # noqa: SIM118
-    for stray in strays:
-        if stray.digest in keys and (reading := store.recall(keys[stray.digest])):
-            thumbnails[stray.digest] = reading.thumbnail
-    return pictures_of(thumbnails)
+    found = ((stray.digest, store.recall(keys[stray.digest])) for stray in strays if stray.digest in keys)
+    return {digest: reading for digest, reading in found if reading}
 
 
-def _is_continued(own: Correction | None, stray: Correction) -> bool:
-    """A file's own correction gives way only to one that holds all of its edits."""
-    return own is None or own.changes == stray.changes[: len(own.changes)]
+def _holds(later: Correction, earlier: Correction) -> bool:
+    """A correction gives way only to one whose record shows all of its edits."""
+    return bool(earlier.changes) and earlier.changes == later.changes[: len(earlier.changes)]
 
 
 def last_job(out: Path) -> LogJob | None:

@@ -5,13 +5,15 @@ from dataclasses import replace
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.tray import Break, Marker, Point, Row, Tray
 
+Size = tuple[int, int]
 
-def carried_over(correction: Correction, digest: str, size_px: tuple[int, int]) -> Correction:
+
+def carried_over(correction: Correction, digest: str, old_px: Size, size_px: Size) -> Correction:
     """The correction, for another file of the same picture."""
-    if correction.tray is None or correction.tray.size_px == size_px:
+    if old_px == size_px:
         return replace(correction, digest=digest)
-    scale = max(size_px) / max(correction.tray.size_px)
-    tray = Tray(size_px, tuple(_row(row, scale) for row in correction.tray.rows))
+    scale = max(size_px) / max(old_px)
+    tray = correction.tray and Tray(size_px, tuple(_row(row, scale) for row in correction.tray.rows))
     losses = tuple(replace(loss, at_px=_point(loss.at_px, scale)) for loss in correction.losses)
     return replace(correction, digest=digest, tray=tray, losses=losses)
 

@@ -7,6 +7,7 @@ A sign may be false, and a run's end may have no sign.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,8 @@ USUAL_BULKING = 1.15
 LENGTH_SD_M, SOLID_SD, RUBBLE_SD = 0.05, 0.03, 0.15
 # How many signs in a row may be passed over, and how many depths are followed up for each.
 MOST_PASSED, MOST_KEPT = 24, 12
+# The run ends that are tried for a sign, counted from where its rock would reach if none was lost.
+ENDS_TRIED = np.arange(-3, 9)
 # The log-odds that a run's known loss is mistyped.
 WRONG_LOSS = -5.0
 ANY_DEPTH = math.nan
@@ -32,9 +35,9 @@ ANY_DEPTH_FIT = -4.0
 class Sign:
     """A marker or a box's end, below this much solid core and rubble.
 
-    `evidence` has the log-odds of each depth that it may stand for. Signs like it that stand for nothing
-    occur `false_per_m` times a metre; an `unlisted` share of them may end runs that the table lacks.
-    A sign that is never false stands for one of its depths.
+    `evidence` has the log-odds of each depth that it may stand for, and `any_end` those of any other run's
+    end. Signs like it that stand for nothing occur `false_per_m` times a metre; an `unlisted` share of them
+    may end runs that the table lacks. A sign that is never false stands for one of its depths.
     """
 
     solid_m: float
@@ -42,33 +45,58 @@ class Sign:
     evidence: dict[float, float]
     false_per_m: float = 0
     unlisted: float = 0
+    any_end: float | None = None
+
+
+class _Step(NamedTuple):
+    """A sign's likeliest depths, with the log-odds of reaching each: in all, and from each earlier one."""
+
+    depths_m: Values
+    reached: Values
+    first_source: int
+    from_sources: Values
 
 
 def align(signs: Sequence[Sign], runs: Sequence[Run]) -> list[tuple[float, float]]:
     """Each sign's likeliest depth, with its chance. The first and the last are never false."""
-    odds = _Odds(signs, runs)
-    depths, ahead = ([np.array([*side], float)] for side in (signs[0].evidence, signs[0].evidence.values()))
-    steps, firm = [], 0
+    steps = _downwards(signs, _Odds(signs, runs))
+    total = np.logaddexp.reduce(steps[-1].reached)
+    found = []
+    for step, onward in zip(steps, _upwards(steps), strict=True):
+        chances = np.exp(step.reached + onward - total)
+        found.append((float(step.depths_m[chances.argmax()]), float(chances.max())))
+    return found
+
+
+def _downwards(signs: Sequence[Sign], odds: "_Odds") -> list[_Step]:
+    depths_m, reached = np.array([*signs[0].evidence.items()], float).T
+    steps, firm = [_Step(depths_m, reached, 0, np.empty((0, len(depths_m))))], 0
     for number, sign in enumerate(signs[1:], 1):
-        earlier = range(max(firm, number - MOST_PASSED - 1), number)
+        first = max(firm, number - MOST_PASSED - 1)
         firm = firm if sign.false_per_m else number
-        sources = np.repeat(earlier, [len(depths[index]) for index in earlier])
-        own = np.array([*sign.evidence], float)
-        step = odds.of_step(sources, np.concatenate(depths[earlier.start :]), number, own)
-        step += [*sign.evidence.values()]
-        reached = np.logaddexp.reduce(np.concatenate(ahead[earlier.start :])[:, None] + step)
+        sources = np.repeat(range(first, number), [len(step.depths_m) for step in steps[first:]])
+        tops_m = np.concatenate([step.depths_m for step in steps[first:]])
+        evidence = sign.evidence
+        if sign.any_end is not None:
+            evidence = dict.fromkeys(odds.ends_near(sources, tops_m, number), sign.any_end) | evidence
+        depths_m, own = np.array([*evidence.items()], float).T
+        from_sources = odds.of_step(sources, tops_m, number, depths_m) + own
+        above = np.concatenate([step.reached for step in steps[first:]])
+        reached = np.logaddexp.reduce(above[:, None] + from_sources)
         kept = np.argsort(-reached)[:MOST_KEPT]
-        depths.append(own[kept])
-        ahead.append(reached[kept])
-        steps.append((earlier, step[:, kept]))
-    behind = [*(np.full(len(each), -np.inf) for each in depths[:-1]), np.zeros(len(depths[-1]))]
-    for number, (earlier, step) in reversed(list(enumerate(steps, 1))):
-        onward, first = np.logaddexp.reduce(step + behind[number], axis=1), 0
-        for index in earlier:
-            behind[index] = np.logaddexp(behind[index], onward[first : (first := first + len(depths[index]))])
-    total = np.logaddexp.reduce(ahead[-1])
-    chances = (np.exp(a + b - total) for a, b in zip(ahead, behind, strict=True))
-    return [(float(d[c.argmax()]), float(c.max())) for d, c in zip(depths, chances, strict=True)]
+        steps.append(_Step(depths_m[kept], reached[kept], first, from_sources[:, kept]))
+    return steps
+
+
+def _upwards(steps: Sequence[_Step]) -> list[Values]:
+    """The log-odds of going on to the last sign, from each depth of each."""
+    starts = np.cumsum([0, *(len(step.depths_m) for step in steps)])
+    onward = np.where(np.arange(starts[-1]) < starts[-2], -np.inf, 0)
+    for number, step in reversed(list(enumerate(steps))):
+        sources, own = onward[starts[step.first_source] : starts[number]], onward[starts[number] :]
+        ways = step.from_sources + own[: len(step.depths_m)]
+        sources[:] = np.logaddexp(sources, np.logaddexp.reduce(ways, axis=1))
+    return np.split(onward, starts[1:-1])
 
 
 class _Odds:
@@ -79,9 +107,16 @@ class _Odds:
         rates = [(sign.false_per_m, sign.false_per_m + sign.unlisted * ENDS_PER_M) for sign in signs]
         self.passed = np.cumsum(np.log(np.where(np.equal(rates, 0), 1, rates)), axis=0)
         self.ends_m = np.array(ends_of(runs))
-        self.knots_m = [depth_m for run in runs for depth_m in (run.from_m, run.to_m)] or [0.0]
-        self.listed_m = np.cumsum([each for run in runs for each in (0, run.to_m - run.from_m)] or [0])
-        self.lost_m = np.cumsum([each for run in runs for each in (0, run.loss_m)] or [0])
+        self.knots_m = np.array([depth_m for run in runs for depth_m in (run.from_m, run.to_m)] or [0.0])
+        self.listed_m = np.cumsum([each for run in runs for each in (0.0, run.to_m - run.from_m)] or [0.0])
+        self.lost_m = np.cumsum([each for run in runs for each in (0.0, run.loss_m)] or [0.0])
+
+    def ends_near(self, sources: NDArray[np.intp], tops_m: Values, target: int) -> Values:
+        if np.isnan(tops_m).any():
+            return self.ends_m
+        rock_m = sum(sums[target] - sums[sources] for sums in (self.solid_m, self.rubble_m))
+        tried = np.unique(self.ends_m.searchsorted(tops_m + rock_m))[:, None] + ENDS_TRIED
+        return self.ends_m[np.unique(tried.clip(0, len(self.ends_m) - 1))]
 
     def of_step(self, sources: NDArray[np.intp], tops_m: Values, target: int, bases_m: Values) -> Values:
         """The log-odds that the sign at `target` follows those at `sources`, at each pair of depths."""
@@ -95,9 +130,8 @@ class _Odds:
         odds = _fit(solid_m, rubble_m, drilled_m - within(self.lost_m))
         if self.lost_m[-1]:
             odds = np.maximum(odds, _fit(solid_m, rubble_m, drilled_m) + WRONG_LOSS)
-        missed = self.ends_m.searchsorted(bases_m - ROUNDING_M) - self.ends_m.searchsorted(
-            tops_m + ROUNDING_M
-        )
+        ends_above = self.ends_m.searchsorted
+        missed = ends_above(bases_m - ROUNDING_M) - ends_above(tops_m + ROUNDING_M)
         odds += math.log(MISSED_ENDS) * missed.clip(0) - 1e4 * (drilled_m < -ROUNDING_M)
         listed = np.nan_to_num(within(self.listed_m) / drilled_m.clip(ROUNDING_M), nan=1).clip(0, 1)
         in_runs, in_gaps = (sums[target - 1] - sums[sources] for sums in self.passed.T)

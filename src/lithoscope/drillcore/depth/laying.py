@@ -1,11 +1,12 @@
 """The step that lays core down between ties: rubble shrinks, solid core barely does, and the rest is lost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from lithoscope.drillcore.depth.bulking import MOST_BULKING, least_m
-from lithoscope.drillcore.depth.losses import Loss, Stretch, losses_in, reserve_known_losses
+from lithoscope.drillcore.depth.losses import Loss, losses_in
+from lithoscope.drillcore.depth.stretches import Stretch, reserve_known_losses
 from lithoscope.drillcore.measuring.pieces import split, total_m
 from lithoscope.drillcore.records.column import Column, Shortfall
 from lithoscope.drillcore.records.drilling import ROUNDING_M
@@ -37,7 +38,8 @@ def lay(column: Column, options: LogOptions) -> Column:
         laid = list(_laid(stretch, lengths_m, losses_in(stretch, lengths_m, options.loss_at)))
         pieces += laid
         if zones := tuple((p.from_m or 0, p.to_m or 0) for p in laid if p.assumed):
-            shortfalls.append(Shortfall(*stretch.untied_m, zones))
+            known = tuple((p.from_m or 0, p.to_m or 0) for p in laid if p.kind == "loss" and not p.assumed)
+            shortfalls.append(Shortfall(*stretch.untied_m, zones, known))
     return replace(column, pieces=tuple(pieces), shortfalls=tuple(shortfalls), problems=tuple(problems))
 
 
@@ -79,7 +81,7 @@ def _lack_of_room(stretch: Stretch, lengths_m: Sequence[float], options: LogOpti
             )
 
 
-def _laid(stretch: Stretch, lengths_m: Sequence[float], losses: Sequence[Loss]) -> Iterator[Piece]:
+def _laid(stretch: Stretch, lengths_m: Sequence[float], losses: Iterable[Loss]) -> Iterator[Piece]:
     """The pieces and the losses one after another."""
     waiting, depth_m, core_m = sorted(losses, reverse=True), stretch.top.depth_m, 0.0
 

@@ -1,14 +1,15 @@
 """The markers along a column: where each lies in the core, and which depths it may stand for."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, groupby
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby, pairwise
 
 from lithoscope.drillcore.depth.alignment import Sign
 from lithoscope.drillcore.placing.written_depths import possible_depths
-from lithoscope.drillcore.records.column import Column
-from lithoscope.drillcore.records.drilling import ROUNDING_M, ends_of, runs_between
+from lithoscope.drillcore.records.column import Column, Tie
+from lithoscope.drillcore.records.drilling import ROUNDING_M, Run, ends_of, runs_between
 from lithoscope.drillcore.records.log import LoggedMarker, Piece, TieSource
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import ROCK, Marker, Row
@@ -21,60 +22,70 @@ TAG_REACH = 1.5
 TYPED, BORNE_OUT, WRITTEN, DENIED = 30.0, 4.0, 2.0, -1.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sighting:
-    """A marker `below_m` down the piece numbered `at`, with each possible depth's log-odds and source."""
+    """A marker `below_m` down the piece numbered `at`. `said` has the depths typed for it or read on it."""
 
     marker: LoggedMarker
     at: int
     below_m: float
-    depths: dict[float, tuple[float, TieSource]]
+    sign: Sign
+    said: dict[float, float]
+    is_typed: bool
+
+    @property
+    def may_tie(self) -> bool:
+        return bool(self.sign.evidence) or self.sign.any_end is not None
+
+    def source_of(self, depth_m: float) -> TieSource:
+        return "review" if self.is_typed else "writing" if depth_m in self.said else "runs"
 
 
 class RockSums:
     """The solid core and the rubble above each piece of a column."""
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
-        self.solid_m, self.rubble_m = (
+        self._solid_m, self._rubble_m = (
             list(accumulate((p.length_mm / 1000 * (p.kind == kind) for p in pieces), initial=0.0))
             for kind in ROCK
         )
 
     def between(self, first: int, last: int) -> tuple[float, float]:
-        return self.solid_m[last] - self.solid_m[first], self.rubble_m[last] - self.rubble_m[first]
+        return self._solid_m[last] - self._solid_m[first], self._rubble_m[last] - self._rubble_m[first]
 
-    def sign_of(self, seen: Sighting) -> Sign:
-        confidence, is_run = seen.marker.confidence, seen.marker.kind == "run"
-        return Sign(
-            self.solid_m[seen.at] + seen.below_m,
-            self.rubble_m[seen.at],
-            {depth_m: odds for depth_m, (odds, _) in seen.depths.items()},
-            false_per_m=0.05 + 0.5 * (1 - confidence) / max(confidence, 0.1) if is_run else 1,
-            unlisted=is_run,
-        )
+    def rock_m(self, first: int, last: int) -> float:
+        return sum(self.between(first, last))
 
 
-def sightings_in(column: Column, unit: str) -> Iterator[Sighting]:
+def boxes_of(column: Column) -> dict[str, tuple[Tie, Tie]]:
+    """The top and the base of each photo that has depths."""
+    starts = {piece.photo: at for at, piece in reversed(list(enumerate(column.pieces)))}
+    places = pairwise([*(starts[photo.name] for photo in column.photos), len(column.pieces)])
+    return {
+        p.name: (Tie(first, p.top_m, p.top_m, "photo"), Tie(last, p.base_m, p.base_m, "photo"))
+        for p, (first, last) in zip(column.photos, places, strict=True)
+        if p.has_depths
+    }
+
+
+def sightings_in(column: Column, sums: RockSums, unit: str) -> Iterator[Sighting]:
     """In order down the core."""
     ends_m = ends_of(column.runs)
     for (name, number), group in groupby(enumerate(column.pieces), lambda each: (each[1].photo, each[1].row)):
         photo, pieces = column.photo_named[name], list(group)
         row = photo.tray.rows[number - 1]
-        for marker in markers_of(row):
-            x, y = row.point_at(marker.at) + marker.across * row.diameter_px * row.sideways
-            logged = LoggedMarker(
-                column.hole,
-                name,
-                number,
-                marker.kind,
-                (float(x), float(y)),
-                marker.text,
-                confidence=marker.confidence,
-            )
-            yield Sighting(logged, *_among(pieces, marker, row), _depths(marker, photo, column, ends_m, unit))
+        for marker in _markers_of(row):
+            at, below_m = _among(pieces, marker, row)
+            solid_m, rubble_m = sums.between(0, at)
+            said = dict(_said(marker, photo, column.runs, ends_m, unit))
+            sign = _sign(marker, (solid_m + below_m, rubble_m), said, photo, ends_m)
+            x, y = (row.point_at(marker.at) + marker.across * row.diameter_px * row.sideways).tolist()
+            where = column.hole, name, number
+            logged = LoggedMarker(*where, marker.kind, (x, y), marker.text, confidence=marker.confidence)
+            yield Sighting(logged, at, below_m, sign, said, marker.depth_m is not None)
 
 
-def markers_of(row: Row) -> list[Marker]:
+def _markers_of(row: Row) -> list[Marker]:
     """A block in the channel is a run's, unless a marker on it says what it is."""
     blocks = (span for span in row.spans if span.kind == "block")
     bare = (span for span in blocks if not any(span.start <= m.at <= span.end for m in row.markers))
@@ -85,9 +96,8 @@ def markers_of(row: Row) -> list[Marker]:
 def _among(pieces: Sequence[tuple[int, Piece]], marker: Marker, row: Row) -> tuple[int, float]:
     """The piece at whose top the marker lies, and how far below that if it lies on solid core."""
     for at, piece in pieces:
-        span = piece.span
-        if marker.at < span.end - 1e-6:
-            above, below = marker.at - span.start, span.end - marker.at
+        above, below = marker.at - piece.span.start, piece.span.end - marker.at
+        if below > 1e-6:
             if piece.kind != "solid" or above <= 0:
                 return at, 0
             if marker.kind == "run" and min(above, below) * row.length_px <= TAG_REACH * row.diameter_px:
@@ -96,23 +106,41 @@ def _among(pieces: Sequence[tuple[int, Piece]], marker: Marker, row: Row) -> tup
     return pieces[-1][0] + 1, 0
 
 
-def _depths(
-    marker: Marker, photo: Photo, column: Column, ends_m: Sequence[float], unit: str
-) -> dict[float, tuple[float, TieSource]]:
+def _said(
+    marker: Marker, photo: Photo, runs: Sequence[Run], ends_m: Sequence[float], unit: str
+) -> Iterator[tuple[float, float]]:
+    """Each depth that was typed for the marker or may be written on it, with its log-odds."""
+    top_m, base_m = _reach_m(photo)
     if marker.depth_m is not None:
-        return {marker.depth_m: (TYPED, "review")}
-    if marker.kind not in ("run", "mark"):
-        return {}
-    top_m, base_m = (photo.top_m - NEAR_EDGE_M, photo.base_m + NEAR_EDGE_M) if photo.has_depths else (0, 1e5)
-    written = [depth_m for depth_m in possible_depths(marker.text, unit) if top_m <= depth_m <= base_m]
-    if marker.kind == "mark":
-        return dict.fromkeys(written, (WRITTEN, "writing"))
-    depths: dict[float, tuple[float, TieSource]] = dict.fromkeys(
-        ends_m[bisect_left(ends_m, top_m) : bisect_right(ends_m, base_m)], (DENIED * bool(written), "runs")
-    )
-    for depth_m in written:
-        if (end_m := next((end for end in depths if abs(end - depth_m) <= ROUNDING_M), None)) is not None:
-            depths[end_m] = BORNE_OUT, "writing"
-        else:
-            depths[depth_m] = DENIED if runs_between(column.runs, depth_m, depth_m) else WRITTEN, "writing"
-    return depths
+        yield marker.depth_m, TYPED
+    elif marker.kind in ("run", "mark"):
+        for depth_m in (each for each in possible_depths(marker.text, unit) if top_m <= each <= base_m):
+            if marker.kind == "mark":
+                yield depth_m, WRITTEN
+            elif meant_m := _between(ends_m, depth_m - ROUNDING_M, depth_m + ROUNDING_M):
+                yield meant_m[0], BORNE_OUT
+            else:
+                yield depth_m, DENIED if runs_between(runs, depth_m, depth_m) else WRITTEN
+
+
+def _sign(
+    marker: Marker, above_m: tuple[float, float], said: dict[float, float], photo: Photo, ends_m: list[float]
+) -> Sign:
+    """A run's marker may stand for any run's end within reach, though other writing is against that."""
+    if marker.kind != "run":
+        return Sign(*above_m, said, false_per_m=1)
+    false_per_m = 0.05 + 0.5 * (1 - marker.confidence) / max(marker.confidence, 0.1)
+    sign, odds = Sign(*above_m, said, false_per_m, unlisted=1), DENIED if said else 0
+    if marker.depth_m is not None or not ends_m:
+        return sign
+    if not photo.has_depths:
+        return replace(sign, any_end=odds)
+    return replace(sign, evidence=dict.fromkeys(_between(ends_m, *_reach_m(photo)), odds) | said)
+
+
+def _reach_m(photo: Photo) -> tuple[float, float]:
+    return (photo.top_m - NEAR_EDGE_M, photo.base_m + NEAR_EDGE_M) if photo.has_depths else (0, math.inf)
+
+
+def _between(depths_m: Sequence[float], top_m: float, base_m: float) -> Sequence[float]:
+    return depths_m[bisect_left(depths_m, top_m) : bisect_right(depths_m, base_m)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,10 @@ LEAST_ERROR, LEAST_GAIN = 1.5, 0.5
 WRONG_VERDICT = 1.0
 MOST_WEIGHED = 500
 
+LogWith = Callable[[Calibration], CoreLog]
+# The fold in which each interval is left out.
+Folds = NDArray[np.int_]
+
 
 @dataclass(frozen=True)
 class Gain:
@@ -40,66 +45,65 @@ class Gain:
 
 
 def calibrate(
-    intervals: Sequence[Interval], verdicts: Verdicts, log_with: Callable[[Calibration], CoreLog]
+    intervals: Sequence[Interval], verdicts: Verdicts, log_with: LogWith
 ) -> tuple[Calibration, list[Gain]]:
     """The calibration keeps only what gains. `log_with` gives the photos' log over these intervals."""
-    before = [pair for pair in pairs_in(intervals, log_with(Calibration())) if pair.photo]
-    before = [pair for pair in before if pair.values("rqd") or pair.values("tcr")]
-    if len(before) < LEAST_INTERVALS:
-        raise UsageError(
-            f"A calibration needs {LEAST_INTERVALS} intervals that lie wholly in the photos, from a hand "
-            f"log or from trays whose contacts were reviewed. There are {len(before)}."
-        )
+    before = _usable(pairs_in(intervals, log_with(Calibration())))
     intervals = [pair.hand for pair in before]
-    folds = np.arange(len(intervals), dtype=float) * FOLDS // len(intervals)
-    *tested, whole = (
-        replace(habit, rubble_bulking=bulking.rubble_bulking)
-        for habit, bulking in zip(
-            _habits(intervals, folds, verdicts, log_with), _bulkings(intervals, folds, log_with), strict=True
-        )
+    folds = np.arange(len(intervals)) * FOLDS // len(intervals)
+    fitted = zip(
+        _habits(intervals, folds, verdicts, log_with), _bulkings(intervals, folds, log_with), strict=True
     )
+    *tested, whole = (replace(habit, rubble_bulking=other.rubble_bulking) for habit, other in fitted)
     after: list[Pair] = []
     for fold, calibration in enumerate(tested):
-        after += pairs_in(
-            [intervals[index] for index in np.flatnonzero(folds == fold)], log_with(calibration)
-        )
-    both = zip(agreements_of(before), agreements_of(after), strict=False)
-    gains = {old.index: Gain(old, new) for old, new in both if old.index in ("rqd", "tcr")}
+        after += pairs_in(list(compress(intervals, folds == fold)), log_with(calibration))
+    gains = {old.index: Gain(old, new) for old, new in zip(*map(agreements_of, (before, after)), strict=True)}
     real = {index for index, gain in gains.items() if gain.is_real}
     kept = whole if "rqd" in real else Calibration()
     return replace(kept, rubble_bulking=whole.rubble_bulking if "tcr" in real else 1), list(gains.values())
 
 
+def _usable(pairs: Sequence[Pair]) -> list[Pair]:
+    """With the person's RQD and TCR alone, each only if enough intervals have it."""
+    counts = {index: sum(bool(pair.values(index)) for pair in pairs) for index in ("rqd", "tcr")}
+    if not (indices := [index for index, count in counts.items() if count >= LEAST_INTERVALS]):
+        raise UsageError(
+            f"A calibration needs {LEAST_INTERVALS} intervals with an RQD or a TCR that lie wholly in the "
+            f"photos, from a hand log or from trays whose contacts were reviewed. There are "
+            f"{max(counts.values())}."
+        )
+    return [
+        Pair(Interval(hand.hole, hand.from_m, hand.to_m, (), **values), pair.photo)
+        for pair in pairs
+        if (hand := pair.hand) and (values := {i: getattr(hand, i) for i in indices if pair.values(i)})
+    ]
+
+
 def _habits(
-    intervals: Sequence[Interval],
-    folds: Values,
-    verdicts: Verdicts,
-    log_with: Callable[[Calibration], CoreLog],
+    intervals: Sequence[Interval], folds: Folds, verdicts: Verdicts, log_with: LogWith
 ) -> list[Calibration]:
     choice = _Choice([interval.rqd for interval in intervals], folds)
-    for least in FAINT_BREAKS_FROM:
-        for habit, rqds, wrong in trials(
-            log_with(Calibration(faint_break_from=least)), intervals, verdicts, least
-        ):
-            choice.offer(habit, rqds, wrong)
+    for least in FAINT_BREAKS_FROM if choice.is_open else ():
+        for trial in trials(log_with(Calibration(faint_break_from=least)), intervals, verdicts, least):
+            choice.offer(*trial)
     return choice.best()
 
 
-def _bulkings(
-    intervals: Sequence[Interval], folds: Values, log_with: Callable[[Calibration], CoreLog]
-) -> list[Calibration]:
+def _bulkings(intervals: Sequence[Interval], folds: Folds, log_with: LogWith) -> list[Calibration]:
     choice = _Choice([interval.tcr for interval in intervals], folds)
-    for bulking in BULKINGS if any(interval.tcr is not None for interval in intervals) else BULKINGS[:1]:
-        pairs = pairs_in(intervals, log_with(habit := Calibration(rubble_bulking=bulking)))
-        choice.offer(habit, np.array([pair.photo and pair.photo.tcr for pair in pairs], float), 0 * folds)
+    for habit in (Calibration(rubble_bulking=bulking) for bulking in BULKINGS if choice.is_open):
+        tcrs = [pair.photo and pair.photo.tcr for pair in pairs_in(intervals, log_with(habit))]
+        choice.offer(habit, np.array(tcrs, float), np.zeros(len(tcrs)))
     return choice.best()
 
 
 class _Choice:
     """The best of the habits that are offered: without each fold in turn, and then with all of them."""
 
-    def __init__(self, wanted: Sequence[float | None], folds: Values) -> None:
+    def __init__(self, wanted: Sequence[float | None], folds: Folds) -> None:
         self._wanted = np.array(wanted, float)
+        self.is_open = not np.isnan(self._wanted).all()
         self._used = (folds != np.arange(FOLDS + 1)[:, None]).astype(float)
         self._habits: list[Calibration] = []
         self._values: list[NDArray[np.float16]] = []
@@ -112,6 +116,8 @@ class _Choice:
 
     def best(self) -> list[Calibration]:
         """The more intervals there are, the smaller the share of the error that a habit has to explain."""
+        if not self.is_open:
+            return [Calibration()] * (FOLDS + 1)
         counts, (errors, wrong) = self._used @ ~np.isnan(self._wanted), np.array(self._sums).swapaxes(0, 1)
         costs = counts * np.log(LEAST_ERROR + errors / counts.clip(1)) + WRONG_VERDICT * wrong
         costs += np.array([rarity(habit) for habit in self._habits])[:, None]

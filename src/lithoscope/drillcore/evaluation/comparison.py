@@ -74,14 +74,18 @@ def pairs_in(lines: Sequence[Interval], log: CoreLog) -> tuple[Pair, ...]:
     )
 
 
+def cuts_of(lines: Sequence[Interval]) -> dict[str, tuple[Run, ...]]:
+    cuts = defaultdict(list)
+    for line in sorted(lines, key=lambda line: line.from_m or 0):
+        cuts[hole_key(line.hole)].append(Run(line.from_m or 0, line.to_m or 0))
+    return {hole: tuple(runs) for hole, runs in cuts.items()}
+
+
 def cut_as(
     hand: Sequence[Interval], photos: Sequence[Photo], drilling: Drilling, options: LogOptions
 ) -> tuple[Drilling, LogOptions]:
     """Where the log has neither runs nor these intervals, they are its runs, so markers place the loss."""
-    lines = defaultdict(list)
-    for line in hand:
-        lines[hole_key(line.hole)].append(Run(line.from_m or 0, line.to_m or 0))
-    cuts = {hole: tuple(runs) for hole, runs in lines.items()}
+    cuts = cuts_of(hand)
     logged = {(hole_key(p.hole), Run(p.top_m, p.base_m)) for p in photos if p.has_depths}
     logged |= {(hole, run) for hole, runs in drilling.intervals.items() for run in runs}
 

@@ -26,7 +26,7 @@ def without_verdicts(corrections: Mapping[str, Correction]) -> dict[str, Correct
 
 
 def _bare(correction: Correction) -> Correction:
-    if not (tray := correction.tray):
-        return correction
-    rows = (replace(row, spans=tuple(replace(span, origin=None) for span in row.spans)) for row in tray.rows)
-    return replace(correction, accepted_by=None, tray=replace(tray, rows=tuple(rows)))
+    if tray := correction.tray:
+        rows = (replace(row, spans=tuple(replace(s, origin=None) for s in row.spans)) for row in tray.rows)
+        tray = replace(tray, rows=tuple(rows))
+    return replace(correction, accepted_by=None, mechanical_from=None, tray=tray)

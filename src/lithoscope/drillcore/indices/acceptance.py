@@ -1,11 +1,12 @@
 """The step that ends an acceptance whose numbers have changed since."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from lithoscope.drillcore.indices.intervals import interval_of
+from lithoscope.drillcore.indices.intervals import interval_of, intervals_of
 from lithoscope.drillcore.records.column import Column
 from lithoscope.drillcore.records.correction import Figures
+from lithoscope.drillcore.records.drilling import ROUNDING_M, Drilling
 from lithoscope.drillcore.records.log import Interval
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo
@@ -19,6 +20,7 @@ NAMES = {
 }
 # Half the last figure that is printed.
 SAME = 0.05
+DEPTHS_CHANGED = "Its depths have changed"
 
 
 def figures_of(intervals: Iterable[Interval], photo: str) -> tuple[Figures, ...]:
@@ -27,26 +29,39 @@ def figures_of(intervals: Iterable[Interval], photo: str) -> tuple[Figures, ...]
     return tuple(Figures(i.from_m, i.to_m, {index: getattr(i, index) for index in NAMES}) for i in own)
 
 
-def with_acceptances_checked(column: Column, options: LogOptions) -> Column:
+def with_acceptances_checked(column: Column, drilling: Drilling, options: LogOptions) -> Column:
+    if not any(map(_figures, column.photos)):
+        return column
+    grown = set(_grown(intervals_of(column, drilling, options), column))
     photos = (
         replace(photo, reviewed_by=None).with_problems(
             f"{change} since {photo.reviewed_by} accepted it. Look at it in review, and accept it again."
         )
-        if (change := _change(photo, column, options))
+        if (change := DEPTHS_CHANGED if photo.name in grown else _change(photo, column, options))
         else photo
         for photo in column.photos
     )
     return replace(column, photos=tuple(photos))
 
 
+def _grown(intervals: Iterable[Interval], column: Column) -> Iterator[str]:
+    """The photos that now give numbers for depths that nobody accepted."""
+    for now in intervals if column.has_depths else ():
+        for photo in (column.photo_named[name] for name in now.photos):
+            if then := _figures(photo):
+                top_m, base_m = max(now.from_m or 0, photo.top_m), min(now.to_m or 0, photo.base_m)
+                if top_m < (then[0].from_m or 0) - ROUNDING_M or base_m > (then[-1].to_m or 0) + ROUNDING_M:
+                    yield photo.name
+
+
 def _change(photo: Photo, column: Column, options: LogOptions) -> str | None:
     """An interval in several photos is accepted once they all are, at the numbers that the last one saw."""
     for then in () if photo.same_as else _figures(photo):
         if (then.from_m is not None) != column.has_depths:
-            return "Its depths have changed"
+            return DEPTHS_CHANGED
         now = interval_of(column, then.from_m, then.to_m)
         if photo.name not in now.photos:
-            return "Its depths have changed"
+            return DEPTHS_CHANGED
         others = [column.photo_named[name] for name in now.photos if name != photo.name]
         seen = (
             f for other in others for f in _figures(other) if (f.from_m, f.to_m) == (now.from_m, now.to_m)

@@ -1,5 +1,6 @@
 """How a log was measured, in sentences for its report."""
 
+from lithoscope.drillcore.measuring.chance import weights_of
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.options import LogOptions
@@ -58,6 +59,7 @@ def calibration_of(calibration: Calibration) -> str | None:
     changes = {
         "contacts that look mechanical are joined": calibration.mechanical_above < 1,
         "some breaks at rows' ends are natural": calibration.box_natural_below > 0,
+        "a contact's clues are weighed differently": weights_of(calibration) != weights_of(usual),
         "more faint breaks count": calibration.faint_break_from < usual.faint_break_from,
         "fewer faint breaks count": calibration.faint_break_from > usual.faint_break_from,
         f"rubble bulks by {calibration.rubble_bulking - 1:.0%}": calibration.rubble_bulking > 1,

@@ -52,11 +52,15 @@ def interval_of(column: Column, from_m: float | None, to_m: float | None) -> Int
 
 
 def lost_runs(columns: Sequence[Column], drilling: Drilling) -> Iterator[Interval]:
-    """A hole's runs of which nothing came up, and which therefore lie in no box."""
-    seen, hole = {run for column in columns for run in column.runs}, columns[0].hole
-    for run in drilling.runs.get(hole_key(hole), ()):
-        if run.lost_whole and run not in seen:
-            yield with_indices(Interval(hole, run.from_m, run.to_m, (), basis="run"), Tally())
+    """A hole's runs of which nothing came up, as far as they lie in no box."""
+    hole, runs = columns[0].hole, drilling.runs.get(hole_key(columns[0].hole), ())
+    ends_m = [0, *(end_m for c in columns if c.has_depths for end_m in (c.top_m, c.base_m)), math.inf]
+    for top_m, base_m in zip(ends_m[::2], ends_m[1::2], strict=True):
+        for run in (run for run in runs_between(runs, top_m, base_m) if run.lost_whole):
+            from_m, to_m = max(top_m, run.from_m), min(base_m, run.to_m)
+            if to_m - from_m > ROUNDING_M:
+                partial = to_m - from_m < run.to_m - run.from_m - ROUNDING_M
+                yield with_indices(Interval(hole, from_m, to_m, (), basis="run", partial=partial), Tally())
 
 
 def _cuts(column: Column, options: LogOptions, own: Sequence[Run]) -> Iterator[Cut]:

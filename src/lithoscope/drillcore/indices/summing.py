@@ -26,7 +26,7 @@ UNSURE_TCR = 10
 def sum_up(columns: Sequence[Column], drilling: Drilling, options: LogOptions) -> CoreLog:
     photos, intervals, zones, problems = list[Photo](), list[Interval](), list[Zone](), list[Problem]()
     for hole in (list(group) for _, group in groupby(columns, lambda column: hole_key(column.hole))):
-        lost = list(lost_runs(hole, drilling)) if options.per == "run" else []
+        lost = list(lost_runs(hole, drilling)) if options.per != "table" else []
         own = [interval for column in hole for interval in intervals_of(column, drilling, options)]
         strata = drilling.strata.get(hole_key(hole[0].hole), ())
         intervals += (unrated_in_soil(each, strata) for each in sorted([*own, *lost], key=_downwards))

@@ -61,15 +61,20 @@ def _meets_rubble(pieces: Sequence[Piece], way: range) -> bool:
 
 
 def _add_shortfalls(tally: Tally, column: Column, from_m: float, to_m: float) -> None:
-    shortfalls = column.shortfalls
-    first = bisect_right(shortfalls, from_m, key=lambda each: each.to_m)
-    for top_m, base_m, zones in shortfalls[
-        first : bisect_left(shortfalls, to_m, key=lambda each: each.from_m)
-    ]:
-        inside_m, lacking_m = _overlap_m(top_m, base_m, from_m, to_m), sum(base - top for top, base in zones)
-        assumed_m = sum(_overlap_m(*zone, from_m, to_m) for zone in zones)
+    """What was assumed lost could lie anywhere between its markers that is not known to be lost."""
+    first = bisect_right(column.shortfalls, from_m, key=lambda each: each.to_m)
+    last = bisect_left(column.shortfalls, to_m, key=lambda each: each.from_m)
+    for top_m, base_m, zones, known in column.shortfalls[first:last]:
+        inside = max(top_m, from_m), min(base_m, to_m)
+        inside_m = inside[1] - inside[0] - _within_m(known, *inside)
+        outside_m = base_m - top_m - _within_m(known, top_m, base_m) - inside_m
+        lacking_m, assumed_m = sum(base - top for top, base in zones), _within_m(zones, from_m, to_m)
         tally.may_lack_m += max(0, min(lacking_m, inside_m) - assumed_m)
-        tally.may_gain_m += max(0, assumed_m - max(0, lacking_m - (base_m - top_m - inside_m)))
+        tally.may_gain_m += max(0, assumed_m - max(0, lacking_m - outside_m))
+
+
+def _within_m(zones: Sequence[tuple[float, float]], from_m: float, to_m: float) -> float:
+    return sum(_overlap_m(*zone, from_m, to_m) for zone in zones)
 
 
 def _overlap_m(top_m: float, base_m: float, from_m: float, to_m: float) -> float:

@@ -20,11 +20,12 @@ class Tie(NamedTuple):
 
 
 class Shortfall(NamedTuple):
-    """Core is lacking somewhere between two depths, and was assumed to be lost in `zones`."""
+    """Core is lacking between two depths, beyond the `known` losses. It was assumed to be lost in `zones`."""
 
     from_m: float
     to_m: float
     zones: tuple[tuple[float, float], ...]
+    known: tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
