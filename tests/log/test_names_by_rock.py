@@ -37,6 +37,8 @@ def holes(log):
     ("cores", "expected"),
     [
         ({"BH1 North 0-3": "a", "BH1 South 0-3": "b"}, "BH1 North 0, BH1 South 0"),
+        ({"BH1 North 0-3": "a"}, "BH1 North 0"),
+        ({"BH1 10-13": "a", "BH1 14-17": "b"}, "BH1 10, BH1 14"),
         ({"North BH1 0-3": "a", "South BH1 0-3": "b"}, "North BH1 0, South BH1 0"),
         ({"BH1 North/0-3": "a", "BH1 South/0-2.9": "b"}, "BH1 North 0, BH1 South 0"),
         ({"BH1 0-3": "a", "BH1 3-6": "b", "BH1 redrill 3-6": "c"}, "BH1 0, BH1 3, BH1 redrill 3"),

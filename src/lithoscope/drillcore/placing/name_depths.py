@@ -42,7 +42,8 @@ def _weighed(slot: list[Range]) -> Iterator[Range]:
 
 def _step(one: Range, other: Range) -> str:
     """After "1-4", depths go on from where they ended, "4-7". Boxes and samples go on to the next, "5-8"."""
-    if one.whole and other.whole and one.whole[0] > 0 and one.whole[1] + 1 == other.whole[0]:
+    is_next = one.whole and other.whole and one.whole[0] > 0 and one.whole[1] + 1 == other.whole[0]
+    if is_next and (one.labelled or one.may_count):
         return "counts"
     if one.meets(other) or other.meets(one):
         return "meets"

@@ -31,13 +31,13 @@ def with_fitting_depths(photo: Photo) -> Photo:
 def with_worded_holes(photos: Sequence[Photo], known: Collection[str]) -> list[Photo]:
     """The words of "BH1 North" and "BH1 South" tell holes apart, and those of "BH1 nass" do not.
 
-    Words are idle if they differ between the photos of one hole, or if every hole has them.
+    Words are idle if they differ between the photos of one hole, or if several holes all have them.
     """
     holes = [hole for alike in holes_of(photo for photo in photos if photo.hole) for hole in _parted(alike)]
     words = [[words_in(photo.place.full_hole) - words_in(photo.hole) for photo in hole] for hole in holes]
     steady = [frozenset.intersection(*own) for own in words]
     idle = {word for own, kept in zip(words, steady, strict=True) for each in own for word in each - kept}
-    idle.update(frozenset.intersection(*steady) if steady else ())
+    idle.update(frozenset.intersection(*steady) if len(steady) > 1 else ())
     parts, listed = Counter(hole_key(hole[0].hole) for hole in holes), set(map(hole_key, known))
     names: dict[Photo, str] = {}
     for hole, kept in zip(holes, steady, strict=True):
