@@ -1,3 +1,4 @@
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -13,7 +14,7 @@ from lithoscope.images import encode
 from lithoscope.jobs.evaluate_sections import evaluate_sections
 from lithoscope.thinsection.answers import Answer, Guess
 from lithoscope.thinsection.calibrate import HeldOut, calibrate
-from lithoscope.thinsection.head import shares
+from lithoscope.thinsection.head import Calibration, Head, shares
 from lithoscope.thinsection.scores import Scores, Trial
 from lithoscope.training.sections import cross_validate as folds
 from lithoscope.training.sections.train import train_sections
@@ -31,6 +32,7 @@ def test_training_out_of_time_gives_a_model_and_the_next_run_goes_on(rocks, own_
         "by file name" in whole.summary()
         and "slide G0 is Grit/G0_ppl.jpg, Grit/G0_xpl.jpg" in whole.summary()
     )
+    assert re.search(r"It would answer for 1[3-5] of those 15 slides", whole.summary())
     assert whole.model.card.files == {"head.safetensors": own_model.card.files["head.safetensors"]}
     assert not (tmp_path / "examples.msgpack").exists()
 
@@ -104,6 +106,26 @@ def test_scores_agree_with_scikit_learn():
         theirs = metrics.precision_recall_fscore_support(truths, guesses, average=average, zero_division=0)
         assert (ours.precision, ours.recall, ours.f1) == pytest.approx(theirs[:3])
     assert scores.calibration_error == pytest.approx(0.9 - 4 / 9)
+
+
+def head_of():
+    return Head(("a", "b"), None, Calibration((0.6, 0.6), (1, 1), 8, 5, 2, 0.95))
+
+
+@pytest.mark.parametrize(("odd_match", "odd_strangeness"), [((0.1, 0.0), 0), ((0.9, 0.0), 9)])
+def test_one_odd_view_does_not_sink_a_slide_but_two_of_three_do(odd_match, odd_strangeness):
+    def label(odd):
+        matches = np.float32([(0.85, 0.1)] + [odd_match] * odd)
+        return head_of().judge(matches, np.float32([[0, 0]] + [[odd_strangeness, 0]] * odd))[0].label
+
+    assert (label(1), label(2)) == ("a", "unknown")
+
+
+def test_one_odd_slide_among_few_does_not_set_the_limit_of_strangeness():
+    labels, strangeness = np.arange(16) % 4, np.ones((16, 2), np.float32)
+    strangeness[0, 0] = 9
+    held = HeldOut(0.8 * np.eye(4, dtype=np.float32)[labels], strangeness, labels, np.arange(16).astype(str))
+    assert 1 < calibrate(held).most_strangeness[0] < 1.1
 
 
 def test_calibration_recovers_the_true_odds():

@@ -10,10 +10,15 @@ from lithoscope.inference.session import Floats, sigmoid
 from lithoscope.thinsection.head import Calibration, margins, shares
 
 # A class with this many held-out slides may ask for a closer match than the classes do together.
-SLIDES_FOR_OWN_LIMIT = 4
+SLIDES_FOR_OWN_LIMIT = 10
 REFUSED_BY_OWN_LIMIT = 0.04
 REFUSED_BY_COMMON_LIMIT = 0.08
 STRANGENESS_ALLOWANCE = 1.05
+# About this many of the strangest slides are passed over. Among few, one odd slide would set the limit.
+ODD_SLIDES = 3.5
+# Few slides say little about confidence. The usual sharpness counts as much as this many of them.
+USUAL_SHARPNESS = 8.0
+USUAL_AS_SLIDES = 8
 # Confidence is calibrated for a stream in which this share is of rocks that the model never learned.
 FOREIGN_SHARE = 0.05
 
@@ -32,17 +37,26 @@ class HeldOut:
         return self.matches.argmax(1) == self.labels
 
     @property
+    def slide_count(self) -> int:
+        return len(set(self.slides))
+
+    @property
     def slip(self) -> float:
         """Laplace's chance of a mistake after no mistakes: a few slides cannot prove certainty."""
-        return 1 / (len(set(self.slides)) + 2)
+        return 1 / (self.slide_count + 2)
 
 
 def calibrate(held: HeldOut) -> Calibration:
     least_matches = _least_matches(held)
-    most_strangeness = tuple((STRANGENESS_ALLOWANCE * np.quantile(held.strangeness, 0.99, axis=0)).tolist())
     return Calibration(
-        least_matches, most_strangeness, _sharpness(held), *_known(held, least_matches), 1 - held.slip
+        least_matches, _most_strangeness(held), _sharpness(held), *_known(held, least_matches), 1 - held.slip
     )
+
+
+def _most_strangeness(held: HeldOut) -> tuple[float, float]:
+    outside, aside = STRANGENESS_ALLOWANCE * held.strangeness.T
+    usual_share = np.clip(1 - ODD_SLIDES / held.slide_count, 0.75, 0.99)
+    return float(np.quantile(outside, usual_share)), float(np.quantile(aside, 0.99))
 
 
 def _least_matches(held: HeldOut) -> tuple[float, ...]:
@@ -64,9 +78,11 @@ def _sharpness(held: HeldOut) -> float:
     truth = np.eye(classes)[held.labels]
     rival = np.eye(classes)[np.where(truth, -2, held.matches).argmax(1)]
     wanted = (1 - held.slip) * truth + held.slip * rival
-    return float(
-        max(np.geomspace(0.5, 200, 60), key=lambda s: np.sum(wanted * np.log(shares(held.matches, s) + 1e-9)))
+    best = max(
+        np.geomspace(0.5, 200, 60), key=lambda s: np.sum(wanted * np.log(shares(held.matches, s) + 1e-9))
     )
+    trust = held.slide_count / (held.slide_count + USUAL_AS_SLIDES)
+    return float(best**trust * USUAL_SHARPNESS ** (1 - trust))
 
 
 def _known(held: HeldOut, least_matches: tuple[float, ...]) -> tuple[float, float]:

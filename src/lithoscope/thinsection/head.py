@@ -81,9 +81,12 @@ class Head:
     def judge(self, matches: Floats, strangeness: Floats) -> tuple[Answer, list[Answer]]:
         usual = np.ravel((strangeness <= self.calibration.most_strangeness).all(-1))
         images = [self._answer(*image) for image in zip(matches, usual.tolist(), strict=True)]
-        # A photo of the slide's label among its views does not spoil the answer.
-        enough = bool(usual.mean() > 0.5)
+        # Neither a photo of the slide's label nor an odd view spoils what half of its images show.
+        enough = bool(usual.mean() >= 0.5)
         slide = self._answer(matches[usual if enough else slice(None)].mean(0), enough)
+        agreeing = np.array([image.label == slide.best_guess for image in images])
+        if slide.doubt and agreeing.mean() >= 0.5:
+            slide = self._answer(matches[agreeing].mean(0), usual=True)
         return _unless_disputed(slide, images), images
 
     def _answer(self, matches: Floats, usual: bool) -> Answer:

@@ -14,7 +14,7 @@ from lithoscope.thinsection.samples import PARTS, Sample, can_hold_out, deal
 
 MOST_GROUPS = 12
 SHRINKAGE = 1.0
-SHARPNESS = 8.0
+SHARPNESS = 3.0  # low, so that a slide whose suggestion is sure still counts for something
 MOST_COMPARED = 1000  # slides that stand for a larger folder
 
 # For each slide, the user's label or None. A slide that they call unknown teaches nothing.

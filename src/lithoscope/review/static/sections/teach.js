@@ -15,7 +15,7 @@ const NUMBER_KEYS = 9;
 
 function accuracy({ right, tried }) {
   if (!tried) return "Name two rocks, and two slides of one, to see the accuracy.";
-  return `Accuracy so far: ${percent(right / tried)} (${right} of ${counted(tried, "named slide")}, each held out)`;
+  return `Accuracy so far: ${percent(right / tried)} (${right} of ${counted(tried, "named slide")}, held out). The rest usually fare better.`;
 }
 
 async function saveModel() {
@@ -91,7 +91,7 @@ export async function open(signal) {
     fill(head,
       html("h1", null, html("a", { href: "#" }, "Slides"), " › Teach"),
       html("span", null, html("b", null, `${named.length} of ${lesson.slides.length}`), " named"),
-      html("span", { class: "muted name", title: "The page asks about the hardest slides, so the rest are usually easier." }, accuracy(lesson)),
+      html("span", { class: "muted name", title: "The page asks about slides that are unlike each other, which makes a hard test." }, accuracy(lesson)),
       button("Save the model", step(() => saveModel().catch(() => {})), { class: lesson.tried > 0 && "primary", disabled: !lesson.tried }));
     fill(naming, question(current()));
     const tab = (words, wanted) => button(words, () => ((byRock = wanted), draw()), { "aria-pressed": `${byRock === wanted}` });
