@@ -1,9 +1,10 @@
 import random
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from statistics import fmean
 
 import pytest
-from log.log_kit import blamed, depths, log_of, values, zones
+from log.log_kit import blamed, depths, log_of, tray, values, zones
 
 from lithoscope.drillcore.depth import alignment
 from lithoscope.drillcore.records.correction import Depths
@@ -194,3 +195,12 @@ def test_the_depths_tried_for_a_marker_do_not_grow_with_the_hole(monkeypatch):
     photos = {f"BH1 box {box}.jpg": ["s1000", "s500 T0 s500", "s1000 T0"] for box in range(1, 101)}
     assert len(depths(log_of(photos, runs=list(pairwise(1.5 * n for n in range(201)))))) == 200
     assert max(tried[30:]) < 100
+
+
+@pytest.mark.parametrize(("text", "confidence"), [("=1.50", 1), ("", 0.55)])
+def test_a_run_s_end_is_tied_to_its_strongest_marker_alone(text, confidence):
+    read = tray("s900", f"r215 T0 r85 b50{text or '=?'} s600", "s900")
+    tag, block = read.rows[1].markers
+    weaker = replace(read.rows[1], markers=(replace(tag, confidence=confidence), block))
+    log = log_of({"BH1 0-3.jpg": replace(read, rows=(read.rows[0], weaker, read.rows[2]))}, runs=RUNS)
+    assert ([marker.used for marker in log.markers], zones(log)) == ([False, True], [(1.2, 1.5)])

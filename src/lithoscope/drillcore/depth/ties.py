@@ -29,7 +29,7 @@ def tie(column: Column, options: LogOptions) -> Column:
     if column.has_depths:
         boxes = boxes_of(column)
         edges = _edges(column, boxes)
-        found = _borne_out(_aligned(sightings, edges, column, sums), boxes, column, sums)
+        found = _borne_out(_strongest(_aligned(sightings, edges, column, sums)), boxes, column, sums)
         ties = fitted_ties(list(found.values()), edges, column, sums)
     problems = tuple(_overruled(sightings, found, ties, column, sums, options))
     return replace(column, ties=tuple(ties), markers=tuple(_listed(sightings, found)), problems=problems)
@@ -58,6 +58,13 @@ def _aligned(sightings: Sequence[Sighting], edges: list[Tie], column: Column, su
         for (at, _, seen), (depth_m, chance) in zip(inner, align(signs, column.runs)[1:-1], strict=True)
         if seen and chance > LIKELY
     }
+
+
+def _strongest(found: Found) -> Found:
+    """One marker stands for a depth: a reviewer's, or else one that has it written on it, or the surest."""
+    ranked = sorted(found, key=lambda s: (s.is_typed, found[s].source == "writing", s.marker.confidence))
+    best = {found[seen].given_m: seen for seen in ranked}
+    return {seen: own for seen, own in found.items() if seen.is_typed or best[own.given_m] is seen}
 
 
 def _borne_out(found: Found, boxes: dict[str, tuple[Tie, Tie]], column: Column, sums: RockSums) -> Found:
