@@ -121,6 +121,13 @@ def test_an_edit_next_door_says_that_it_undoes_an_acceptance_which_can_be_given_
     assert len(upper.send("Accept", accepted=True).json()["changes"]) == 2
 
 
+def test_one_acceptance_confirms_depths_that_were_only_unlikely(tmp_path):
+    tab = Tab(known_log(tmp_path, names=(*IN_A_ROW, "BH1 16-34.jpg"), tray=SOLID), "BH1 16-34.jpg")
+    assert not tab.view["counted"]
+    reply = tab.send("Accept", accepted=True).json()
+    assert (reply["accepted"], reply["warnings"], reply["intervals"][0]["reviewed"]) == (True, [], True)
+
+
 @pytest.mark.parametrize("sound_from_mm", [100, 500])
 def test_accepting_a_calibrated_tray_keeps_its_origins_and_holds(tmp_path, sound_from_mm):
     calibration = Calibration(mechanical_above=0.8, sound_from_mm=sound_from_mm)

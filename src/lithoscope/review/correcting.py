@@ -73,10 +73,11 @@ class Corrector:
     def _accepted(self, old: Correction) -> Correction:
         new = replace(old, tray=pinned(self.log, self.photo), accepted_by=self.who, mechanical_from=None)
         figures = seen = figures_of(self.log.intervals, self.name)
-        if self.now.options.calibration:
+        # Accepting ends a calibration's allowances, and may answer the check that barred the photo.
+        if self.now.options.calibration or not self.photo.counted:
             after = self.now.corrected({**self.now.corrections, new.digest: new})
             figures = figures_of(after.around(self.name).intervals, self.name)
-        if figures != seen:
+        if figures != seen and self.photo.counted:
             self.warnings.append(UNCALIBRATED.format(self.name))
         return replace(new, accepted_figures=figures)
 

@@ -25,6 +25,7 @@ class Standing:
     read: Sequence[Photo]
     corrections: Mapping[str, Correction]
     _prepared: dict[str, Photo] = field(default_factory=dict)
+    _near: dict[str, frozenset[str]] = field(default_factory=dict)
     _last: dict[frozenset[str], CoreLog] = field(default_factory=dict)
 
     def corrected(self, corrections: Mapping[str, Correction]) -> "Standing":
@@ -60,6 +61,11 @@ class Standing:
 
     def near(self, name: str) -> frozenset[str]:
         """The photos that share a run or an interval with this one, and a few beyond."""
+        if name not in self._near:
+            self._near[name] = self._find_near(name)
+        return self._near[name]
+
+    def _find_near(self, name: str) -> frozenset[str]:
         photo, drilling = self.photos[name], self.job.drilling
         if not (photo.has_depths and photo.counted):
             return frozenset([name])
