@@ -154,3 +154,12 @@ def test_a_correction_that_followed_its_picture_into_a_failed_log_loses_no_later
     log = site.log()
     assert (values(log, "rqd"), values(log, "reviewed"), log.problems) == ([12], [True], ())
     assert len(read_corrections(site.out)) == 1
+
+
+def test_an_acceptance_ends_when_runs_move_its_core_though_the_tray_s_numbers_stay(site):
+    site.add("BH1 0-3.png", ["s900", "s300 b50 s600", "s900"])
+    edit(site, site.log().photos[0], ACCEPT)
+    (runs := site.photos.with_name("runs.csv")).write_text("from,to\n0,1.5\n1.5,3\n")
+    log = site.log(runs=runs)
+    assert values(log, "reviewed") == [False, False] and "core of 0-3 m has moved" in log.problems[0].problem
+    assert values(edit(site, log.photos[0], ACCEPT), "reviewed") == [True, True]

@@ -18,6 +18,8 @@ NAMES = {
     "sound_share": "sound share",
     "fractures": "fracture count",
 }
+# Core that has moved gives other numbers once it is cut into other intervals, such as runs.
+WHERE = "rock_at_m"
 # Half the last figure that is printed.
 SAME = 0.05
 DEPTHS_CHANGED = "Its depths have changed"
@@ -26,7 +28,9 @@ DEPTHS_CHANGED = "Its depths have changed"
 def figures_of(intervals: Iterable[Interval], photo: str) -> tuple[Figures, ...]:
     """What a person vouches for in accepting a photo."""
     own = (interval for interval in intervals if photo in interval.photos)
-    return tuple(Figures(i.from_m, i.to_m, {index: getattr(i, index) for index in NAMES}) for i in own)
+    return tuple(
+        Figures(i.from_m, i.to_m, {index: getattr(i, index) for index in (*NAMES, WHERE)}) for i in own
+    )
 
 
 def with_acceptances_checked(column: Column, drilling: Drilling, options: LogOptions) -> Column:
@@ -69,6 +73,8 @@ def _change(photo: Photo, column: Column, options: LogOptions) -> str | None:
         if all(other.accepted for other in others) and all(_changed(each, now) for each in (then, *seen)):
             index = _changed(then, now)[0]
             where = "" if then.from_m is None else f" of {options.show(then.from_m, then.to_m or 0)}"
+            if index == WHERE:
+                return f"The core{where} has moved"
             old, new = (f"{round(value or 0, 1):g}" for value in (then.values[index], getattr(now, index)))
             return f"The {NAMES[index]}{where} has gone from {old} to {new}"
     return None
@@ -79,4 +85,6 @@ def _figures(photo: Photo) -> tuple[Figures, ...]:
 
 
 def _changed(then: Figures, now: Interval) -> list[str]:
-    return [i for i in NAMES if abs((then.values.get(i) or 0) - (getattr(now, i) or 0)) > SAME]
+    changed = [i for i in NAMES if abs((then.values.get(i) or 0) - (getattr(now, i) or 0)) > SAME]
+    has_moved = (was_m := then.values.get(WHERE)) and abs(was_m - (now.rock_at_m or 0)) > ROUNDING_M
+    return changed or ([WHERE] if has_moved else [])

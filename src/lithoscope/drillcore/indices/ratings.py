@@ -57,6 +57,7 @@ def with_indices(interval: Interval, tally: Tally) -> Interval:
         lengths |= {"rqd_low": tally.low_m, "rqd_high": tally.high_m}
         lengths |= {"tcr_low": max(0, rock_m - tally.may_lack_m), "tcr_high": rock_m + tally.may_gain_m}
         found |= {index: _percent(length_m, drilled_m) for index, length_m in lengths.items()}
+        found["rock_at_m"] = round(tally.moment_m2 / rock_m, 4) if rock_m >= LEAST_ROCK_M else None
         found["loss_m"] = max(0.0, round(drilled_m - rock_m, 6))
         found["rqd_class"], found["rmr_rqd"] = rqd_rating(found["rqd"])
     return replace(interval, **found)

@@ -14,6 +14,7 @@ class Tally:
     """Lengths and fractures, and the photos that show them. `rubble_ends` are of solid core against rubble.
 
     If lost core lies elsewhere than was assumed, there is up to `may_lack_m` less rock or `may_gain_m` more.
+    `moment_m2` sums each length of rock times its depth.
     """
 
     solid_m: float = 0
@@ -25,6 +26,7 @@ class Tally:
     rubble_ends: int = 0
     may_lack_m: float = 0
     may_gain_m: float = 0
+    moment_m2: float = 0
     photos: dict[str, None] = field(default_factory=dict)
 
     def add(self, piece: Piece, length_m: float) -> None:
@@ -46,7 +48,8 @@ def tally_of(column: Column, from_m: float, to_m: float) -> Tally:
         piece = pieces[index]
         top_m, base_m = piece.from_m or 0, piece.to_m or 0
         if piece.kind in ROCK:
-            tally.add(piece, _overlap_m(top_m, base_m, from_m, to_m))
+            tally.add(piece, length_m := _overlap_m(top_m, base_m, from_m, to_m))
+            tally.moment_m2 += length_m * (max(top_m, from_m) + length_m / 2)
         if piece.kind == "solid":
             has_top, has_base = from_m <= round(top_m, 6) < to_m, round(base_m, 6) <= to_m
             tally.fractures += bool(has_top and piece.contact and piece.contact.origin == "natural")

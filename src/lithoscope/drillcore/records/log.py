@@ -132,7 +132,7 @@ class Interval:
 
     `tcr_low` and `tcr_high` differ where nothing says on which side of its ends core was lost.
     `basis` is what set its ends; `partial` says that only this part of it was photographed.
-    One that lies in `soil` has no classes or ratings.
+    One that lies in `soil` has no classes or ratings. `rock_at_m` is the mean depth of its rock.
     """
 
     hole: str
@@ -163,6 +163,7 @@ class Interval:
     tcr_high: float | None = None
     rubble_ends: int | None = None
     soil: bool = False
+    rock_at_m: float | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
