@@ -70,7 +70,6 @@ class Tab:
         ({"type": "MoveEdge", "row": 0, "index": 1, "to": 0.05}, 82),
         ({"type": "SetKind", "row": 0, "start": 0.5, "end": 0.6, "kind": "solid"}, 89.5),
         ({"type": "SetSound", "row": 0, "start": 0.2, "end": 0.3, "sound": False}, 67),
-        ({"type": "DeleteRow", "row": 1}, 42.5),
         ({"type": "SetDepths", "depths": {"hole": "BH2", "from_m": 0, "to_m": 2.5}}, 67.6),
     ],
 )
@@ -121,11 +120,11 @@ def test_an_edit_next_door_says_that_it_undoes_an_acceptance_which_can_be_given_
     assert len(upper.send("Accept", accepted=True).json()["changes"]) == 2
 
 
-def test_one_acceptance_confirms_depths_that_were_only_unlikely(tmp_path):
-    tab = Tab(known_log(tmp_path, names=(*IN_A_ROW, "BH1 16-34.jpg"), tray=SOLID), "BH1 16-34.jpg")
-    assert not tab.view["counted"]
-    reply = tab.send("Accept", accepted=True).json()
-    assert (reply["accepted"], reply["warnings"], reply["intervals"][0]["reviewed"]) == (True, [], True)
+def test_one_acceptance_confirms_a_tray_that_was_only_unlikely(log):
+    tab = Tab(log)
+    assert tab.rqd_after("DeleteRow", row=1) is None
+    assert tab.rqd_after("Accept", accepted=True) == pytest.approx(42.5)
+    assert (tab.view["accepted"], tab.view["warnings"]) == (True, [])
 
 
 @pytest.mark.parametrize("sound_from_mm", [100, 500])
