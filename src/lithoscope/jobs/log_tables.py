@@ -8,7 +8,7 @@ from lithoscope.drillcore.depth.collars_table import read_collars
 from lithoscope.drillcore.depth.runs_table import Photographed, holes_in, read_intervals, read_runs
 from lithoscope.drillcore.depth.strata_table import read_strata
 from lithoscope.drillcore.depth.survey_table import read_betas, read_survey
-from lithoscope.drillcore.records.correction import Correction
+from lithoscope.drillcore.records.correction import Correction, Depths
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.place import Place
 from lithoscope.tables import TableSource, TableSummary
@@ -54,7 +54,8 @@ class DrillingTables:
 
 def _photographed(places: Iterable[Place], corrections: Iterable[Correction]) -> Photographed:
     holes: dict[str, list[tuple[float, float]]] = {}
-    for place in (*places, *(correction.depths for correction in corrections if correction.depths)):
+    given: list[Place | Depths] = [*places, *(each.depths for each in corrections if each.depths)]
+    for place in given:
         depths = holes.setdefault(place.hole, [])
         if place.from_m is not None and place.to_m is not None:
             depths.append((place.from_m, place.to_m))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +65,7 @@ def _in_step(numbers: Sequence[_Number], row: Row) -> list[_Number]:
     share: NDArray[np.float64] = (values - values[one]) / (values[other] - values[one])
     fits = np.abs(along[one] + share * apart[one, other] - along) < ASTRAY
     fits &= np.abs(across[one] + share * aside[one, other] - across) < heights / 2
-    return [numbers[index] for index in np.flatnonzero(fits[(fits @ figures).argmax()])] if len(pairs) else []
+    return list(compress(numbers, fits[(fits @ figures).argmax()])) if len(pairs) else []
 
 
 def _counts_evenly(values: Sequence[float]) -> bool:

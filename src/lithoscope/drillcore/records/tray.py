@@ -47,7 +47,8 @@ class Span:
 
     def topped_as(self, other: "Span | None") -> "Span":
         """With what a user said of the contact at another span's top."""
-        return replace(self, origin=other and other.origin, description=other and other.description)
+        said = other or Span(0, 0, "empty")
+        return replace(self, origin=said.origin, description=said.description)
 
 
 @dataclass(frozen=True)
