@@ -67,7 +67,7 @@ def place_by_runs(
 def _unbroken(hole: Sequence[Photo]) -> Iterator[list[Photo]]:
     """In the order of their boxes, or else of their names. A missing or doubtful box ends a series."""
     is_numbered = all(photo.place.box is not None for photo in hole)
-    numbers = [photo.place.box or 0 if is_numbered else at for at, photo in enumerate(hole)]
+    numbers = [(photo.place.box or 0) if is_numbered else at for at, photo in enumerate(hole)]
     repeats = Counter(numbers)
     usable = {n: photo for n, photo in zip(numbers, hole, strict=True) if photo.counted and repeats[n] == 1}
     for _, series in groupby(enumerate(sorted(usable)), lambda each: each[1] - each[0]):
@@ -128,7 +128,7 @@ def _are_enough(ties: Sequence[_Sure], photos: Sequence[Photo], runs: Sequence[R
     if any(tie.is_said for tie in ties):
         return True
     box = photos[0].place.box
-    return top_m <= ends_m[0] and (base_m >= ends_m[-2] if box is None else box <= 1)
+    return top_m <= ends_m[0] and (base_m >= min(ends_m[-2:]) if box is None else box <= 1)
 
 
 def _without_overlaps(found: dict[str, Place], hole: Sequence[Photo]) -> dict[str, Place]:
