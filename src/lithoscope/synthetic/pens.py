@@ -35,17 +35,19 @@ class Pen:
     grain: float
 
     @classmethod
-    def showing_on(cls, rng: Generator, ground: Planes, width_px: float, least_contrast: float) -> "Pen":
-        """A pen of any colour whose line stands out from `ground` by that many levels, if one does."""
+    def showing_on(cls, rng: Generator, rock: Planes, width_px: float, blur_px: float) -> "Pen":
+        """A pen of any colour whose line stands out from that rock's speckle, often only just."""
+        ground, speckle = np.median(rock, axis=(1, 2), keepdims=True), np.diff(rock)
+        least_tone = 14 + 2.5 * abs(speckle.mean(axis=0)).mean()
+        least_tint = 10 + 4 * abs(speckle - speckle.mean(axis=0)).mean()
+        grain, showing = rng.random() ** 2 * 0.5, 1.0
         for _ in range(20):
             ink = colour(rng, pick(rng, pick(rng, (REDS, REDS, PALES, DARKS))), 0.08) * rng.uniform(0.55, 1)
-            pen = cls(ink, width_px, rng.uniform(0.45, 1), rng.random() ** 2 * 0.5)
-            if (
-                np.linalg.norm(ink - ground) * pen.opacity * (1 - pen.grain) * min(1, width_px / 1.5)
-                > least_contrast
-            ):
+            contrast = (ink - ground) * (1 - grain) * min(1, width_px / blur_px)
+            showing = max(abs(contrast.mean()) / least_tone, np.ptp(contrast) / least_tint)
+            if showing > 1:
                 break
-        return pen
+        return cls(ink, width_px, min(1, spread(rng, 1.2, 6) / showing), grain)
 
     def cover(self, rng: Generator, size: Size, strokes: Strokes) -> Field:
         fine = np.zeros((2 * size[0], 2 * size[1]), np.uint8)

@@ -61,7 +61,7 @@ class Canvas:
 
     def soft(self, field: Field) -> Field:
         """No sharper than the photo, or sharpness would tell what was laid on it."""
-        return blurred(field, 0.5 * CORE_PX / self.source_px)
+        return blurred(field, 0.45 * CORE_PX / self.source_px)
 
     def lay(self, face: Planes, centre: complex, turn_deg: float, bow_px: float = 0) -> Box:
         """Lay a thing down, with its shadow. Returns its box."""
@@ -111,7 +111,7 @@ class Canvas:
             cv2.polylines(
                 cracks, [np.column_stack([trace.real, trace.imag]).astype(np.int32)], False, (1,), 9
             )
-        ink = cv2.dilate((self.ink > 0.15).astype(np.uint8), np.ones((7, 7), np.uint8)) > cracks
+        ink = cv2.dilate((self.ink > 0.25).astype(np.uint8), np.ones((7, 7), np.uint8)) > cracks
         middles = (slice(CELL_PX // 2, None, CELL_PX),) * 2
         return {"ink": ink[middles].astype(np.uint8), "cracks": cracks[middles].copy()}
 

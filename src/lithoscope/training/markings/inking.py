@@ -55,7 +55,7 @@ def add_wetness(canvas: Canvas) -> None:
 def add_crosses(canvas: Canvas) -> None:
     """On both sides of a break, at a piece's end, or anywhere."""
     rng, core_px = canvas.rng, canvas.core_px
-    size = max(core_px * spread(rng, 0.13, 0.5), SMALLEST_CROSS_PX * CORE_PX / canvas.seen_px)
+    size = max(core_px * spread(rng, 0.12, 0.45), SMALLEST_CROSS_PX * CORE_PX / canvas.seen_px)
     ends = [(x, side) for piece in canvas.solid for x, side in zip(piece, (1, -1), strict=True)]
     columns = [
         x + side * (0.6 * size + core_px * spread(rng, 0.03, 0.45)) for x, side in ends if chance(rng, 0.8)
@@ -123,16 +123,13 @@ def _placed(strokes: Strokes, centre: complex, size: complex) -> Strokes:
 
 
 def _pen(canvas: Canvas, width_px: float) -> Pen:
-    """One whose line shows, however speckled the rock and however coarse the photo."""
     rock = canvas.planes[:, round(AXIS.imag) - 20 : round(AXIS.imag) + 20 : 2, ::2]
-    speckle, coarseness = abs(np.diff(rock)).mean(), CORE_PX / canvas.seen_px
-    width_px = max(width_px, 0.7 * coarseness)
-    contrast = (22 + 3 * speckle) * max(1, 1.2 * coarseness / max(width_px, 1.5))
-    return Pen.showing_on(canvas.rng, np.median(rock, axis=(1, 2), keepdims=True), width_px, contrast)
+    coarseness = CORE_PX / canvas.seen_px
+    return Pen.showing_on(canvas.rng, rock, max(width_px, 0.8 * coarseness), 1.5 * coarseness)
 
 
 def _draw(canvas: Canvas, pen: Pen, strokes: Strokes) -> None:
     if strokes:
         cover = pen.cover(canvas.rng, SIZE, strokes)
         canvas.tint(pen.ink, cover)
-        np.maximum(canvas.ink, cover, out=canvas.ink)
+        np.maximum(canvas.ink, cover / pen.opacity, out=canvas.ink)

@@ -8,7 +8,8 @@ import numpy as np
 from lithoscope.drillcore.records.tray import MarkerKind
 from lithoscope.images import Pixels
 from lithoscope.synthetic import markers
-from lithoscope.synthetic.paint import Planes, Size, chance, noise, pick, spread, to_planes, unit
+from lithoscope.synthetic.materials import Material
+from lithoscope.synthetic.paint import Planes, Size, chance, colour, noise, pick, spread, to_planes, unit
 from lithoscope.training.markings.canvas import AXIS, SIZE, WIDTH_PX, Canvas
 from lithoscope.training.markings.labels import MarkerLabel
 
@@ -77,6 +78,31 @@ def add_stone(canvas: Canvas, cutouts: Cutouts) -> None:
     _stand(canvas, None, face, rng.normal(0, 6), rng.normal(0, 3))
 
 
+def add_bare_channel(canvas: Canvas, _: Cutouts) -> None:
+    """A stretch of the tray's lit floor, which is no spacer."""
+    rng, width_px = canvas.rng, canvas.core_px * spread(canvas.rng, 0.3, 3)
+    if (x := _place(canvas, width_px, width_px / 2 + 20)) is not None:
+        _part(canvas, x, width_px, rng.normal(0, 12), _tray(canvas).channel(rng, SIZE, canvas.core_px))
+
+
+def add_end_wall(canvas: Canvas, _: Cutouts) -> None:
+    """The inner face of a tray's end, seen aslant. Unlike a block, it runs on past the dividers."""
+    rng, width_px = canvas.rng, canvas.core_px * spread(canvas.rng, 0.15, 0.8)
+    for end, side in zip(canvas.channel, (-1, 1), strict=True):
+        x = end + side * width_px * rng.uniform(0, 0.5)
+        if 0 < x < WIDTH_PX and canvas.is_free(x, width_px):
+            wall = _tray(canvas).sheet(rng, (round(width_px), 2 * SIZE[0]), canvas.core_px)
+            canvas.lay(wall.transpose(0, 2, 1), x + AXIS, rng.normal(0, 4))
+            canvas.crosses = [at for at in canvas.crosses if abs(at.real - x) > width_px / 2]
+
+
+def _tray(canvas: Canvas) -> Material:
+    """Of about the dividers' colour, or of any tray's."""
+    rng, divider = canvas.rng, canvas.planes[:, round(AXIS.imag + 0.62 * canvas.core_px)]
+    alike = colour(rng, np.quantile(divider, 0.75, axis=1), 0.1).ravel()
+    return Material("wood", tuple(alike.tolist()), 0.3) if chance(rng, 0.75) else Material.random(rng)
+
+
 def _size(canvas: Canvas, along: float, across: float) -> Size:
     return round(across * canvas.core_px), max(2, round(along * canvas.core_px))
 
@@ -102,7 +128,8 @@ def _lie(canvas: Canvas, kind: MarkerKind, face: Planes, across: float) -> None:
 
 def _stand(canvas: Canvas, kind: MarkerKind | None, face: Planes, turn_deg: float, bow_px: float = 0) -> None:
     if (x := _place(canvas, face.shape[2], face.shape[2] / 2)) is not None:
-        _part(canvas, x, face.shape[2], turn_deg)
+        light = spread(canvas.rng, 0.06, 0.9)
+        _part(canvas, x, face.shape[2], turn_deg, colour(canvas.rng, _tray(canvas).rgb) * light)
         box = canvas.lay(face, x + AXIS + 1j * canvas.rng.normal(0, 3), turn_deg, bow_px)
         if kind:
             _keep(canvas, MarkerLabel(kind, box, stands=True))
@@ -114,8 +141,8 @@ def _keep(canvas: Canvas, marker: MarkerLabel) -> None:
     canvas.markers.append(marker)
 
 
-def _part(canvas: Canvas, x: float, width_px: float, turn_deg: float) -> None:
-    """Make room in the core: a shadowed gap between two ragged ends."""
+def _part(canvas: Canvas, x: float, width_px: float, turn_deg: float, floor: Planes) -> None:
+    """Make room in the core: a gap between two ragged ends."""
     rng, core_px = canvas.rng, canvas.core_px
     y = np.arange(SIZE[0], dtype=np.float32)[:, None] - AXIS.imag
     columns, inside = np.arange(WIDTH_PX, dtype=np.float32), unit(0.53 * core_px - abs(y))
@@ -124,8 +151,7 @@ def _part(canvas: Canvas, x: float, width_px: float, turn_deg: float) -> None:
         end = width_px / 2 + core_px * spread(rng, 0.01, 0.22) + ragged + y * rng.normal(0, 0.1)
         inside = inside * unit(end - side * (columns - x + y * np.tan(np.radians(turn_deg))))
     inside *= (canvas.channel[0] < columns) & (columns < canvas.channel[1])
-    floor = canvas.planes[:, round(AXIS.imag - 0.62 * core_px)].mean(axis=1)[:, None, None]
-    canvas.tint(floor * spread(rng, 0.06, 0.5), inside.astype(np.float32))
+    canvas.tint(floor, inside.astype(np.float32))
     canvas.ink *= 1 - inside
     canvas.crosses = [
         at for at in canvas.crosses if inside[int(at.imag), int(np.clip(at.real, 0, WIDTH_PX - 1))] < 0.5

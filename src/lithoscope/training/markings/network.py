@@ -11,6 +11,8 @@ from lithoscope.training.networks.layers import Standardise, conv_block
 
 ENCODER = "mobilenetv4_conv_small.e2400_r224_in1k"
 WIDTH = 64
+# Colours are strengthened, since thin crayon on wet core differs from the rock in little but its tint.
+SATURATION = 2.5
 
 
 class _Fixed(nn.Module):
@@ -46,6 +48,7 @@ class MarkingsNet(nn.Module):
         odds[NO_MARKER], odds[CROSS], odds[INK] = 4, -5, -4
 
     def forward(self, strips: Tensor) -> Tensor:
-        fine = self.encoder[0](strips)
+        grey = strips.mean(dim=1, keepdim=True)
+        fine = self.encoder[0](grey + SATURATION * (strips - grey))
         coarse = self.context(self.encoder[1](fine))
         return self.head(self.detail(fine) + F.interpolate(coarse, scale_factor=2.0))

@@ -25,6 +25,8 @@ INKED = (
     (inking.add_ink, 0.08),
 )
 LAID = (
+    (laying.add_end_wall, 0.35),
+    (laying.add_bare_channel, 0.12),
     (laying.add_spacer, 0.02),
     (laying.add_block, 0.14),
     (laying.add_tag_on_edge, 0.12),
@@ -94,7 +96,7 @@ def _photographed(canvas: Canvas) -> Pixels:
     small = np.asarray(cv2.LUT(small, (255 * (levels + haze * (0.6 - levels))).clip(0, 255).astype(np.uint8)))
     if chance(rng, 0.25):
         small = np.asarray(cv2.addWeighted(small, 1.8, blurred(small, 1.2), -0.8, 0))
-    if chance(rng, 0.7):
+    if chance(rng, 0.5):
         stored = np.frombuffer(encode(small, quality=int(rng.integers(55, 96))), np.uint8)
         small = np.asarray(cv2.imdecode(stored, cv2.IMREAD_COLOR_RGB))
     return np.asarray(cv2.resize(small, SIZE[::-1]))
