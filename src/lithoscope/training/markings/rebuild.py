@@ -49,7 +49,7 @@ def rebuild(data: Path, labels: Sequence[PhotoLabel], out: OutputFolder, steps: 
     fit(network, samples, steps, Checkpoint(out.state / "checkpoint.safetensors", key))
 
     examples = [torch.rand(2, 3, HEIGHT_PX, 256), torch.rand(1, 3, HEIGHT_PX, 400)]
-    graph = to_onnx(network, examples, ["maps"], {0: "n", 3: "width"}, half=True)
+    graph = to_onnx(network, examples, ["maps"], {0: "n", 3: "width"}, half=True, quick=True)
     unseen = [label for label in labels if label not in taught]
     scores = marker_scores([(_read(label, data, core_model, Session(graph)), label) for label in unseen])
     return save_model(out, _card(taught, steps, {f"{kept_back}, kept back": scores}), {NETWORK: graph})

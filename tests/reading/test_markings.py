@@ -1,0 +1,86 @@
+"""From the network's maps, drawn by hand here, to a row's markers, Xs and spans."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from lithoscope.drillcore.reading.marking_maps import CROSS, INK, MARKER_KINDS, STANDS, MarkingMaps
+from lithoscope.drillcore.reading.markings import each_marker_once, with_markings
+from lithoscope.drillcore.reading.strips import StripFrame
+from lithoscope.drillcore.records.tray import Break, Marker, Row, Span
+
+
+def core_broken_at(*columns):
+    """A row whose photo is its strip: 1,600 px long, with its axis at 72."""
+    spans = tuple(Span(a / 1600, b / 1600, "solid") for a, b in pairwise([0, *columns, 1600]))
+    breaks = tuple(Break(x / 1600, trace=tuple((x, y) for y in range(36, 108, 2))) for x in columns)
+    return Row((0, 72), (1600, 72), 80, spans, breaks)
+
+
+def read(row, *patches):
+    """Each patch is a map's number or a kind, then left, top, right and bottom, and its chance."""
+    frame, chances = StripFrame(row, 80, 144, 1600), np.zeros((INK + 1, 36, 400), np.float32)
+    for what, *box, chance in patches:
+        left, top, right, bottom = np.array(box) // 4
+        chances[MARKER_KINDS.index(what) if what in MARKER_KINDS else what, top:bottom, left:right] = chance
+    return with_markings(row, MarkingMaps(frame, chances), frame, np.ones((144, 1600), np.float32))
+
+
+def breaks_px(row):
+    return [round(1600 * joint.at) for joint in row.breaks]
+
+
+def test_a_marker_that_stands_is_a_block():
+    row = read(core_broken_at(400, 480), ("run", 400, 32, 480, 112, 0.9), (STANDS, 400, 32, 480, 112, 1))
+    assert row.markers == (Marker(0.275, "run", 0.9, 0, (400, 32, 480, 112)),)
+    assert [span.kind for span in row.spans] == ["solid", "block", "solid"]
+
+
+@pytest.mark.parametrize(("kind", "left"), [("run", [440, 900]), ("sample", [900])])
+def test_a_marker_that_lies_makes_no_break_at_its_edges(kind, left):
+    row = read(core_broken_at(400, 480, 900), (kind, 400, 32, 480, 112, 0.9))
+    assert breaks_px(row) == left
+    assert sum(span.end - span.start for span in row.spans if span.kind == "solid") == pytest.approx(1)
+
+
+def test_a_break_that_runs_on_past_a_ticket_stays():
+    assert breaks_px(read(core_broken_at(400), ("sample", 400, 0, 480, 76, 0.9))) == [400]
+
+
+def test_a_doubtful_marker_is_listed_and_changes_nothing():
+    row = read(core_broken_at(400, 480), ("run", 400, 32, 480, 112, 0.3))
+    assert ([marker.confidence for marker in row.markers], breaks_px(row)) == ([0.3], [400, 480])
+
+
+def test_a_marker_in_two_shreds_is_one():
+    row = read(core_broken_at(), ("run", 400, 32, 440, 112, 0.9), ("run", 448, 32, 480, 112, 0.7))
+    assert len(row.markers) == 1
+
+
+def test_a_block_of_the_profile_is_a_doubtful_marker_or_bears_one_out():
+    row = replace(
+        core_broken_at(), spans=(Span(0, 0.25, "solid"), Span(0.25, 0.3, "block"), Span(0.3, 1, "solid"))
+    )
+    (alone,), (seen,) = read(row).markers, read(row, ("run", 400, 32, 480, 112, 0.3)).markers
+    assert alone.confidence < 0.5 < seen.confidence
+    assert alone.box_px == seen.box_px
+
+
+def test_a_break_that_is_ink_goes_and_one_that_ink_crosses_stays():
+    row = read(core_broken_at(400, 900), (INK, 392, 32, 408, 112, 0.9), (INK, 600, 64, 1200, 76, 0.9))
+    assert breaks_px(row) == [900]
+
+
+def test_each_x_is_given_once():
+    row = read(core_broken_at(), (CROSS, 20, 60, 32, 72, 0.5), (CROSS, 24, 64, 28, 68, 0.9))
+    assert [(round(1600 * cross.at), cross.confidence) for cross in row.crosses] == [(26, 1)]
+
+
+def test_a_ticket_on_a_divider_belongs_to_the_nearer_row():
+    box = 400, 100, 480, 150
+    rows = [
+        replace(core_broken_at(), markers=(Marker(0.3, "sample", 1, across, box),)) for across in (0.7, -0.5)
+    ]
+    assert [len(row.markers) for row in each_marker_once(rows)] == [0, 1]
