@@ -27,7 +27,7 @@ from lithoscope.training.markings.scoring import marker_scores
 from lithoscope.training.markings.strips import read_labelled, real_strips
 from lithoscope.training.trays.sources import site_of, sources_of
 
-STEPS, RENDERED_ROWS, KEPT_BACK = 10000, 800, "S-DD-201"
+STEPS, RENDERED_ROWS, KEPT_BACK = 9000, 800, "S-DD-201"
 ENCODER_SOURCE = Source(
     f"timm/{ENCODER}, first stages, fine-tuned", "Qin et al. 2024; Ross Wightman", "Apache-2.0"
 )
