@@ -34,7 +34,7 @@ def breaks_px(row):
 
 def test_a_marker_that_stands_is_a_block():
     row = read(core_broken_at(400, 480), ("run", 400, 32, 480, 112, 0.9), (STANDS, 400, 32, 480, 112, 1))
-    assert row.markers == (Marker(0.275, "run", 0.9, 0, (400, 32, 480, 112)),)
+    assert row.markers == (Marker(0.275, "run", 0.875, 0, (400, 32, 480, 112)),)
     assert [span.kind for span in row.spans] == ["solid", "block", "solid"]
 
 
@@ -51,7 +51,7 @@ def test_a_break_that_runs_on_past_a_ticket_stays():
 
 def test_a_doubtful_marker_is_listed_and_changes_nothing():
     row = read(core_broken_at(400, 480), ("run", 400, 32, 480, 112, 0.3))
-    assert ([marker.confidence for marker in row.markers], breaks_px(row)) == ([0.3], [400, 480])
+    assert ([marker.confidence for marker in row.markers], breaks_px(row)) == ([0.25], [400, 480])
 
 
 def test_a_marker_in_two_shreds_is_one():
@@ -74,7 +74,7 @@ def test_a_break_that_is_ink_goes_and_one_that_ink_crosses_stays():
 
 
 def test_each_x_is_given_once():
-    row = read(core_broken_at(), (CROSS, 20, 60, 32, 72, 0.5), (CROSS, 24, 64, 28, 68, 0.9))
+    row = read(core_broken_at(), (CROSS, 20, 60, 32, 72, 0.5), (CROSS, 24, 64, 28, 68, 0.95))
     assert [(round(1600 * cross.at), cross.confidence) for cross in row.crosses] == [(26, 1)]
 
 

@@ -25,6 +25,11 @@ def test_a_block_takes_the_place_of_the_piece_that_it_was_read_as():
     assert not row.breaks
 
 
+def test_a_leaning_tag_takes_no_rock_from_pieces_that_are_seen_to_end_against_it():
+    row = with_block(row_of(0, "solid", 500, "empty", 504, "solid", 1000), 0.48, 0.52)
+    assert shown(row) == [(0, "solid"), (500, "block"), (504, "solid")]
+
+
 def test_a_tag_on_edge_parts_a_piece():
     assert shown(with_block(row_of(0, "solid", 1000), 0.5, 0.51)) == [
         (0, "solid"),

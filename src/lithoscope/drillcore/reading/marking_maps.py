@@ -22,11 +22,13 @@ MARKER_KINDS: tuple[MarkerKind, ...] = ("run", "sample", "spacer", "mark")
 NO_MARKER, STANDS, CROSS, INK = range(len(MARKER_KINDS), len(MARKER_KINDS) + 4)
 
 LEAST_CONFIDENCE = 0.2
-# The smallest marker of each kind, in cells. Its confidence is the mean chance over so many of its best.
+# The smallest marker of each kind, in cells. Its chance is the mean over so many of its best.
 LEAST_CELLS = {"run": 36, "sample": 80, "spacer": 160, "mark": 20}
 NEAREST = 0.25  # in diameters: patches of one kind that are nearer are one marker
-# The network's chance of an X at which the confidence is a half.
-SURE_CROSS = 0.4
+# A marker this many diameters from the axis is in the next row, unless it is of a kind that dividers bear.
+NEXT_ROW, ON_DIVIDERS = 0.7, ("sample", "mark")
+# The network's chances at which the confidence is 0, a half and 1.
+MARKER_CHANCES, CROSS_CHANCES = (0, 0.6, 1), (0.1, 0.25, 0.9)
 
 Box = tuple[float, float, float, float]
 
@@ -81,7 +83,10 @@ class MarkingMaps:
             count, patches = cv2.connectedComponents((likeliest == number).astype(np.uint8), connectivity=4)
             found += [self._sighting(kind, chances[number] * (patches == each)) for each in range(1, count)]
         kept: list[Sighting] = []
-        for seen in sorted(found, key=lambda seen: -seen.marker.confidence):
+        own = (
+            seen for seen in found if seen.marker.kind in ON_DIVIDERS or abs(seen.marker.across) < NEXT_ROW
+        )
+        for seen in sorted(own, key=lambda seen: -seen.marker.confidence):
             if seen.marker.confidence >= LEAST_CONFIDENCE and not any(
                 self._adjoin(seen, each) for each in kept
             ):
@@ -90,7 +95,7 @@ class MarkingMaps:
 
     def crosses(self) -> tuple[Cross, ...]:
         chances = self.chances[CROSS]
-        confidences = np.interp(chances, [0, SURE_CROSS, 0.9], [0, 0.5, 1])
+        confidences = np.interp(chances, CROSS_CHANCES, (0, 0.5, 1))
         peaks = (chances == cv2.dilate(chances, np.ones((5, 5), np.uint8))) & (
             confidences >= LEAST_CONFIDENCE
         )
@@ -106,7 +111,8 @@ class MarkingMaps:
         return self.chances[INK, y.clip(0, HEIGHT_PX // CELL_PX - 1), x.clip(0, self.chances.shape[2] - 1)]
 
     def _sighting(self, kind: MarkerKind, chances: Floats) -> Sighting:
-        confidence = float(np.sort(chances, axis=None)[-LEAST_CELLS[kind] :].mean())
+        chance = np.sort(chances[chances > 0])[-LEAST_CELLS[kind] :].sum() / LEAST_CELLS[kind]
+        confidence = float(np.interp(chance, MARKER_CHANCES, (0, 0.5, 1)))
         body = chances > chances.max() / 2
         left, top, width, height = cv2.boundingRect(body.astype(np.uint8))
         right, bottom = left + width, top + height
@@ -124,7 +130,7 @@ class MarkingMaps:
         row = self.frame.row
         along = (max(one.start, other.start) - min(one.end, other.end)) * row.length_px / row.diameter_px
         across = abs(one.marker.across - other.marker.across)
-        return one.marker.kind == other.marker.kind and along < NEAREST and across < 0.7
+        return one.marker.kind == other.marker.kind and along < NEAREST and across < NEXT_ROW
 
     def _position(self, column: float) -> float:
         """Along the row, which it does not pass the ends of."""

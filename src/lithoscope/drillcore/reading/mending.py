@@ -8,16 +8,24 @@ from lithoscope.drillcore.records.tray import ROCK, Break, Kind, Row, Span
 
 # In diameters: a break or a span's end this near to a marker's edge is that edge.
 EDGE = 0.18
+THINNEST_BLOCK = 0.05  # in diameters
 # The confidence in a break that a run tag is taken to hide.
 HIDDEN_BREAK = 0.5
 
 
 def with_block(row: Row, start: float, end: float) -> Row:
-    """The row with a marker that stands in the channel over that stretch."""
+    """The row with a marker that stands in the channel over that stretch.
+
+    One that leans is thinner than its stretch, so a piece that is seen to end against it keeps its end.
+    """
     reach, edges = _reach(row), [edge for span in row.spans for edge in (span.start, span.end)]
     start = min([start, *(edge for edge in edges if edge > start - reach)])
     end = max([end, *(edge for edge in edges if edge < end + reach)])
-    return _tidied(_painted(row, Span(start, end, "block")))
+    middle, pieces = (start + end) / 2, [span for span in row.spans if span.kind == "solid"]
+    first = next((each.end for each in pieces if each.start < start < each.end < middle + reach), start)
+    last = next((each.start for each in pieces if middle - reach < each.start < end < each.end), end)
+    lacking = max(0, THINNEST_BLOCK * row.diameter_px / row.length_px - (last - first)) / 2
+    return _tidied(_painted(row, Span(max(0, first - lacking), min(1, last + lacking), "block")))
 
 
 def with_rock_under(row: Row, start: float, end: float) -> Row:
