@@ -44,9 +44,10 @@ def _seeds(smooth: Pixels, count: int) -> NDArray[np.int32]:
 def evidence_picture(field: Pixels, regions: Regions, values: Floats) -> Pixels:
     """The field, and beside it the same in grey, with regions red for the class and blue against it."""
     density = values / np.bincount(regions.ravel())
-    shown = (density / max(np.abs(density).max(), 1e-20))[regions, None]
+    full = max(np.quantile(np.abs(density), 0.9), 1e-20)  # so that one small region does not pale the rest
+    shown = (density / full).clip(-1, 1)[regions, None]
     colour, strength = np.where(shown > 0, RED, BLUE), np.abs(shown)
-    grey = cv2.normalize(cv2.cvtColor(field, cv2.COLOR_RGB2GRAY), None, 70, 255, cv2.NORM_MINMAX)[..., None]
+    grey = cv2.normalize(cv2.cvtColor(field, cv2.COLOR_RGB2GRAY), None, 90, 255, cv2.NORM_MINMAX)[..., None]
     # A tint multiplies, so that the grains show through it.
     tinted = grey * (1 - 0.75 * strength * (1 - colour / 255))
     edges = cv2.morphologyEx(regions.astype(np.uint16), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0

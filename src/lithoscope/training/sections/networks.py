@@ -63,5 +63,9 @@ def build_network(name: str, pretrained: bool = True) -> SectionNetwork:
 def starting_network(plan: Plan) -> SectionNetwork:
     network = build_network(plan.network, pretrained=plan.start is None)
     if plan.start:
-        network.load_state_dict(safetensors.torch.load_file(plan.start / WEIGHTS_FILE))
+        # A routed network that was saved without position biases is the same with biases of zero.
+        unbiased = {
+            name: 0 * bias for name, bias in network.state_dict().items() if name.endswith(".position")
+        }
+        network.load_state_dict(unbiased | safetensors.torch.load_file(plan.start / WEIGHTS_FILE))
     return network
