@@ -1,3 +1,5 @@
+from statistics import fmean
+
 import pytest
 from typer.testing import CliRunner
 
@@ -15,12 +17,10 @@ def demo(tmp_path_factory):
 def test_the_log_is_close_to_the_truth(demo):
     assert not demo.log.problems
     assert [len(photo.tray.rows) for photo in demo.log.photos] == [3] * 5
-    errors = []
-    for logged, true in zip(demo.log.intervals, demo.truth, strict=True):
-        assert (logged.from_m, logged.to_m) == (true.from_m, true.to_m)
-        assert logged.tcr == pytest.approx(true.tcr, abs=5)
-        errors.append(abs(logged.rqd - true.rqd))
-    assert sum(errors) / len(errors) < 8
+    pairs = list(zip(demo.log.intervals, demo.truth, strict=True))
+    assert all((logged.from_m, logged.to_m) == (true.from_m, true.to_m) for logged, true in pairs)
+    assert fmean(abs(logged.tcr - true.tcr) for logged, true in pairs) < 3
+    assert fmean(abs(logged.rqd - true.rqd) for logged, true in pairs) < 5
     report = (demo.log.out / "report.html").read_text("utf-8")
     assert NOTICE in report
     assert "known truth" in report
@@ -37,7 +37,7 @@ def test_its_hand_log_is_worth_calibrating_to(demo):
     rqd = next(
         g for g in calibrate_log(demo.log.out, demo.log.out / HAND_LOG).gains if g.before.index == "rqd"
     )
-    assert rqd.after.error < rqd.before.error / 2
+    assert rqd.after.error < rqd.before.error - 3
 
 
 def test_the_command_shows_both_and_can_be_run_again(demo):

@@ -36,7 +36,7 @@ def run_demo(out: PathLike, progress: bool = False) -> Demo:
     photos = render_hole()
     truth, by_hand = true_intervals(photos, Calibration()), true_intervals(photos, LOGGER)
     pictures = {f"photos/{photo.name}": encode(photo.pixels, quality=90) for photo in photos}
-    files = {**pictures, RUNS: _table(truth), HAND_LOG: _table(by_hand, "tcr", "rqd")}
+    files: dict[str, bytes | str] = {**pictures, RUNS: _table(truth), HAND_LOG: _table(by_hand, "tcr", "rqd")}
     with OutputFolder(out, "log") as folder:
         folder.check_free(*files)
         paths = {name: folder.write(name, content) for name, content in files.items()}
