@@ -204,3 +204,8 @@ def test_a_run_s_end_is_tied_to_its_strongest_marker_alone(text, confidence):
     weaker = replace(read.rows[1], markers=(replace(tag, confidence=confidence), block))
     log = log_of({"BH1 0-3.jpg": replace(read, rows=(read.rows[0], weaker, read.rows[2]))}, runs=RUNS)
     assert ([marker.used for marker in log.markers], zones(log)) == ([False, True], [(1.2, 1.5)])
+
+
+def test_a_mark_on_which_no_depth_was_read_is_not_listed():
+    log = log_of({"BH1 10-11.jpg": ["W100 W200=up W300=17.5 s900"]})
+    assert [marker.text for marker in log.markers] == ["17.5"]

@@ -86,10 +86,11 @@ def sightings_in(column: Column, sums: RockSums, unit: str) -> Iterator[Sighting
 
 
 def _markers_of(row: Row) -> list[Marker]:
-    """A block in the channel is a run's, unless a marker on it says what it is."""
+    """A block in the channel is a run's, unless a marker on it says what it is. A mark needs a depth."""
     blocks = (span for span in row.spans if span.kind == "block")
     bare = (span for span in blocks if not any(span.start <= m.at <= span.end for m in row.markers))
-    found = [*row.markers, *(Marker((s.start + s.end) / 2, confidence=s.confidence) for s in bare)]
+    telling = (m for m in row.markers if m.kind != "mark" or m.depth_m is not None or possible_depths(m.text))
+    found = [*telling, *(Marker((s.start + s.end) / 2, confidence=s.confidence) for s in bare)]
     return sorted(found, key=lambda marker: marker.at)
 
 
