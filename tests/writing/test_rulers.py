@@ -39,6 +39,11 @@ def test_rulers_give_each_kind_of_tray_one_length():
     assert {source for _, source in scales(log)} == {"ruler"} and not log.problems
 
 
+def test_one_photo_whose_ruler_is_a_little_out_is_no_other_kind_of_tray():
+    log = log_with([ruler(0.1), ruler(0.092), ruler(0.1), ruler(0.1)])
+    assert [length_m for length_m, _ in scales(log)] == [1] * 4 and not log.problems
+
+
 def test_a_given_scale_stands_where_the_ruler_is_near_it():
     assert scales(log_with([ruler(0.105)])) == [(1, "row length")]
 

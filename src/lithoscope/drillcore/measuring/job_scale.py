@@ -15,8 +15,9 @@ from lithoscope.errors import Problem
 # Rulers this near each other measure one kind of tray. A ruler that lies higher or lower than the core may be
 # off by up to OFF_THE_PLANE, so a given scale stands that far.
 SAME_TRAY, OFF_THE_PLANE, SAME_SHAPE = 1.05, 1.08, 1.15
-# A ruler with fewer numbers does not stand against the others.
-ENOUGH_NUMBERS = 6
+# A ruler with fewer numbers does not stand against the others. A row that is found a little short looks like
+# a slightly different tray, so that takes several photos.
+ENOUGH_NUMBERS, ENOUGH_PHOTOS = 6, 3
 NEARBY = 20
 
 
@@ -47,7 +48,10 @@ def _ruled_lengths(photos: Sequence[Photo]) -> dict[int, float]:
     while own:
         middle_m = sorted(own.values())[len(own) // 2]
         alike = {i: own.pop(i) for i, length_m in list(own.items()) if within(length_m, middle_m, SAME_TRAY)}
-        if not lengths or any(_numbers(photos[index]) >= ENOUGH_NUMBERS for index in alike):
+        is_apart = not any(within(middle_m, length_m, SAME_SHAPE) for length_m in lengths.values())
+        if not lengths or sum(_numbers(photos[i]) >= ENOUGH_NUMBERS for i in alike) >= (
+            1 if is_apart else ENOUGH_PHOTOS
+        ):
             lengths |= dict.fromkeys(alike, round(median(alike.values()), 3))
     shapes = {i: _shape(photo) for i, photo in enumerate(photos) if photo.tray.rows and lengths}
     with_ruler = sorted(lengths)
