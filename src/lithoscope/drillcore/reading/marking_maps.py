@@ -25,8 +25,8 @@ LEAST_CONFIDENCE = 0.2
 # The smallest marker of each kind, in cells. Its chance is the mean over so many of its best.
 LEAST_CELLS = {"run": 36, "sample": 80, "spacer": 160, "mark": 20}
 NEAREST = 0.25  # in diameters: patches of one kind that are nearer are one marker
-# A marker this many diameters from the axis is in the next row, unless it is of a kind that dividers bear.
-NEXT_ROW, ON_DIVIDERS = 0.7, ("sample", "mark")
+# In diameters from the axis, and from the channel's end: only tickets and writing lie further out.
+NEXT_ROW, END_WALL, ON_WALLS = 0.7, 0.2, ("sample", "mark")
 # The network's chances at which the confidence is 0, a half and 1.
 MARKER_CHANCES, CROSS_CHANCES = (0, 0.6, 1), (0.1, 0.25, 0.9)
 
@@ -81,12 +81,12 @@ class MarkingMaps:
         likeliest = np.where(chances.max(axis=0) > LEAST_CONFIDENCE, chances.argmax(axis=0), NO_MARKER)
         for number, kind in enumerate(MARKER_KINDS):
             count, patches = cv2.connectedComponents((likeliest == number).astype(np.uint8), connectivity=4)
-            found += [self._sighting(kind, chances[number] * (patches == each)) for each in range(1, count)]
+            bodies = (chances[number] * (patches == each) for each in range(1, count))
+            found += [
+                self._sighting(kind, body) for body in bodies if kind in ON_WALLS or self._in_channel(body)
+            ]
         kept: list[Sighting] = []
-        own = (
-            seen for seen in found if seen.marker.kind in ON_DIVIDERS or abs(seen.marker.across) < NEXT_ROW
-        )
-        for seen in sorted(own, key=lambda seen: -seen.marker.confidence):
+        for seen in sorted(found, key=lambda seen: -seen.marker.confidence):
             if seen.marker.confidence >= LEAST_CONFIDENCE and not any(
                 self._adjoin(seen, each) for each in kept
             ):
@@ -125,6 +125,11 @@ class MarkingMaps:
         on_axis = top * CELL_PX < HEIGHT_PX / 2 < bottom * CELL_PX
         stands = bool(self.chances[STANDS][body].mean() > 0.5)
         return Sighting(marker, self._position(left), self._position(right), on_axis, stands)
+
+    def _in_channel(self, chances: Floats) -> bool:
+        y, x = CELL_PX * (np.argwhere(chances > chances.max() / 2).mean(axis=0) + 0.5)
+        beyond_px = max(self.frame.x_of(0) - x, x - self.frame.x_of(1))
+        return bool(abs(y - HEIGHT_PX / 2) < NEXT_ROW * CORE_PX and beyond_px < END_WALL * CORE_PX)
 
     def _adjoin(self, one: Sighting, other: Sighting) -> bool:
         row = self.frame.row

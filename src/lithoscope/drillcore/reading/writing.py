@@ -68,12 +68,12 @@ def _most_scale(margin: Row) -> float:
 
 
 def with_marker_texts(photo: Raster, row: Row) -> Row:
-    """Sample tickets and spacers carry no depth, and are not read."""
+    """Sample tickets and spacers carry no depth, and are not read. A mark that is illegible is left out."""
     markers = (
         replace(marker, text=_marker_text(photo, marker)) if marker.kind in ("run", "mark") else marker
         for marker in row.markers
     )
-    return replace(row, markers=tuple(markers))
+    return replace(row, markers=tuple(marker for marker in markers if marker.text or marker.kind != "mark"))
 
 
 def _marker_text(photo: Raster, marker: Marker) -> str:
