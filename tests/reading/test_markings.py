@@ -45,6 +45,12 @@ def test_a_marker_that_lies_makes_no_break_at_its_edges(kind, left):
     assert sum(span.end - span.start for span in row.spans if span.kind == "solid") == pytest.approx(1)
 
 
+def test_a_leaning_tag_is_put_on_the_thin_block_that_it_makes():
+    row = read(core_broken_at(412), ("run", 384, 32, 424, 112, 0.9), (STANDS, 384, 32, 424, 112, 1))
+    (marker,), (_, block, _) = row.markers, row.spans
+    assert block.start < marker.at < block.end
+
+
 def test_a_break_that_runs_on_past_a_ticket_stays():
     assert breaks_px(read(core_broken_at(400), ("sample", 400, 0, 480, 76, 0.9))) == [400]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lithoscope.drillcore.reading.marking_maps import Box, MarkingMaps, Sighting, box_round
+from lithoscope.drillcore.reading.marking_maps import LEAST_CONFIDENCE, Box, MarkingMaps, Sighting, box_round
 from lithoscope.drillcore.reading.mending import (
     piece_through,
     with_block,
@@ -17,7 +17,8 @@ from lithoscope.drillcore.reading.strips import StripFrame
 from lithoscope.drillcore.records.tray import Break, Marker, Point, Row, Span
 from lithoscope.inference.session import Floats
 
-SURE = 0.5
+# The confidence from which a marker is reported, and that from which it changes the pieces.
+SURE, FIRM = 0.5, 0.7
 # The confidence in a marker that a `block` span of the profile gives by itself.
 BLOCK_EVIDENCE = 0.4
 LONGEST_RUN_BLOCK = 2  # in diameters; a longer one is a spacer
@@ -29,7 +30,7 @@ SHADOW = 0.06  # in diameters
 def with_markings(row: Row, maps: MarkingMaps, frame: StripFrame, joints: Floats) -> Row:
     """`joints` is the tracer's chance of a joint at each pixel of the strip in `frame`."""
     sightings = _with_blocks(row, maps.sightings())
-    things = [seen for seen in sightings if seen.marker.confidence >= SURE and seen.marker.kind != "mark"]
+    things = [seen for seen in sightings if seen.marker.confidence >= FIRM and seen.marker.kind != "mark"]
     lying = [seen.marker for seen in things if not seen.stands]
 
     def is_false(joint: Break) -> bool:
@@ -43,8 +44,7 @@ def with_markings(row: Row, maps: MarkingMaps, frame: StripFrame, joints: Floats
     mended = without_breaks(row, list(filter(is_false, (*row.breaks, *row.doubts))))
     for seen in sorted((seen for seen in things if seen.on_axis), key=lambda seen: seen.stands):
         mended = _mended(mended, seen, row)
-    markers = sorted((seen.marker for seen in sightings), key=lambda marker: marker.at)
-    return replace(mended, markers=tuple(markers), crosses=maps.crosses())
+    return replace(mended, markers=_seated(mended, sightings), crosses=maps.crosses())
 
 
 def each_marker_once(rows: Sequence[Row]) -> tuple[Row, ...]:
@@ -85,12 +85,7 @@ def _with_blocks(row: Row, sightings: list[Sighting]) -> list[Sighting]:
     sightings = list(sightings)
     for span in (span for span in row.spans if span.kind == "block"):
         evidence, middle = BLOCK_EVIDENCE * span.confidence, (span.start + span.end) / 2
-        there = [
-            seen
-            for seen in sightings
-            if seen.marker.kind != "mark" and seen.start < span.end and span.start < seen.end
-        ]
-        if there:
+        if there := _over(span, sightings):
             seen = max(there, key=lambda seen: (seen.on_axis, seen.marker.confidence))
             confidence = round(1 - (1 - seen.marker.confidence) * (1 - evidence), 3)
             sightings[sightings.index(seen)] = replace(
@@ -108,6 +103,27 @@ def _with_blocks(row: Row, sightings: list[Sighting]) -> list[Sighting]:
 def _box_px(row: Row, span: Span) -> Box:
     sides = row.diameter_px / 2 * row.sideways
     return box_round([row.point_at(end) + side for end in (span.start, span.end) for side in (sides, -sides)])
+
+
+def _seated(row: Row, sightings: list[Sighting]) -> tuple[Marker, ...]:
+    """The markers in order. Each block has one on it, or the log would take it for a sure run block."""
+    markers = [seen.marker for seen in sightings]
+    for block in (span for span in row.spans if span.kind == "block"):
+        middle = (block.start + block.end) / 2
+        free = [seen for seen in _over(block, sightings) if seen.marker in markers]
+        if any(block.start <= marker.at <= block.end for marker in markers if marker.kind != "mark"):
+            continue
+        if free:
+            marker = max((seen.marker for seen in free), key=lambda marker: marker.confidence)
+            markers[markers.index(marker)] = replace(marker, at=middle)
+        else:
+            markers.append(Marker(middle, confidence=LEAST_CONFIDENCE))
+    return tuple(sorted(markers, key=lambda marker: marker.at))
+
+
+def _over(span: Span, sightings: list[Sighting]) -> list[Sighting]:
+    things = (seen for seen in sightings if seen.marker.kind != "mark")
+    return [seen for seen in things if seen.start < span.end and span.start < seen.end]
 
 
 def _mended(row: Row, seen: Sighting, as_read: Row) -> Row:
