@@ -36,7 +36,7 @@ from lithoscope.training.trays.scores import scores_of
 from lithoscope.training.trays.sources import SCENERY, SITES, folder_of, site_of, sites_among
 from lithoscope.training.trays.stages import Effort, Teacher, train_finder, train_teacher, train_tracer
 
-STEPS = {"row finder": 10000, "backbone head": 2500, "tracer": 8000, "joints": 3600}
+STEPS = {"row finder": 10000, "backbone head": 2500, "tracer": 8000, "joints": 3000}
 
 
 @dataclass(frozen=True)
