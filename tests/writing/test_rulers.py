@@ -55,7 +55,7 @@ def test_a_ruler_refines_the_scale_of_a_diameter_that_it_agrees_with():
 
 @pytest.mark.parametrize(
     ("given", "words"),
-    [({"row_length_m": 1.5}, "1.00 m long, not the 1.5 m"), ({"diameter_mm": 47.6}, "60 mm thick")],
+    [({"row_length_m": 1.5}, "1 m long, not the 1.5 m"), ({"diameter_mm": 47.6}, "60 mm thick")],
 )
 def test_a_given_scale_that_the_ruler_contradicts_is_replaced_and_listed(given, words):
     log = log_with({"BH1 0-3.jpg": ruler(), "BH1 3-6.jpg": ""}, **given)

@@ -84,6 +84,8 @@ def limits_of(log: CoreLog, holes: Sequence[Hole]) -> Iterator[str]:
         "Breaks count as natural unless the box, a logger's mark or a reviewer shows them to be mechanical, "
         "so RQD may be too low and the fracture index too high."
     )
+    if any(photo.scale_from == "ruler" for photo in log.photos):
+        yield "The scale was read from a ruler in the photographs, so lengths may be a few per cent out."
     intervals = [interval for hole in holes for _, interval in hole.intervals]
     if unsure := sum(bool(tcr_range(interval)) for interval in intervals):
         yield (
@@ -126,6 +128,8 @@ def hole_facts(hole: Hole) -> dict[str, str]:
 
     _, plunge_deg, azimuth_deg = hole.course[0] if hole.course else (0, None, None)
     diameters_mm = [interval.diameter_mm for _, interval in hole.intervals if interval.diameter_mm]
+    diameter = f"{unit.small(median(diameters_mm))} {unit.small_name}" if diameters_mm else ""
+    is_given = all(photo.diameter_mm != photo.width_mm for photo in hole.photos)
     grid = "".join(f", {code.code}" for code in collar.grid)
     facts = {
         f"Easting{grid}": length(collar.easting_m),
@@ -138,7 +142,7 @@ def hole_facts(hole: Hole) -> dict[str, str]:
         "Final depth": length(collar.final_depth_m),
         "Core logged": unit.named(*hole.reach),
         "Photographs": str(len(hole.photos)),
-        "Core diameter": f"{unit.small(median(diameters_mm))} {unit.small_name}" if diameters_mm else "",
+        "Core diameter" if is_given else "Diameter in photos": diameter,
         "Method": _meanings(collar.method),
         "Drilled": " to ".join(dict.fromkeys(filter(None, (collar.started, collar.ended)))),
     }
