@@ -81,7 +81,8 @@ def main_axes(features: Views, centre: Floats) -> tuple[Floats, Floats]:
     """Each feature's spread, and the directions in which the views vary most once it is divided out."""
     spread = features.mean(1, dtype=np.float32).std(0)
     spread = spread + 0.01 * spread.mean() + 1e-6
-    views = (features[:MOST_FOR_COVARIANCE] - centre) / spread
+    views = features[:MOST_FOR_COVARIANCE] - centre
+    views /= spread
     return spread, _main_directions(views.reshape(-1, views.shape[2]))
 
 
