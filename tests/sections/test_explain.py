@@ -51,8 +51,7 @@ def test_regions_keep_to_the_grains():
     assert np.minimum(inside, np.bincount(regions) - inside).sum() < 0.03 * grains.size
 
 
-def test_on_a_real_oolite(data, monkeypatch):
-    monkeypatch.setattr(explain, "REGIONS", 12)
+def test_on_a_real_oolite(data):
     label = "Sparry oolitic limestone"
     check_explanation(
         read_field(data / "thin-sections/nanjing" / label / "18_2_1.jpg"), open_model("sections"), label
