@@ -129,7 +129,7 @@ def hole_facts(hole: Hole) -> dict[str, str]:
     _, plunge_deg, azimuth_deg = hole.course[0] if hole.course else (0, None, None)
     diameters_mm = [interval.diameter_mm for _, interval in hole.intervals if interval.diameter_mm]
     diameter = f"{unit.small(median(diameters_mm))} {unit.small_name}" if diameters_mm else ""
-    is_given = all(photo.diameter_mm != photo.width_mm for photo in hole.photos)
+    is_given = all(photo.diameter_mm != photo.width_mm for _, photo in hole.photos)
     grid = "".join(f", {code.code}" for code in collar.grid)
     facts = {
         f"Easting{grid}": length(collar.easting_m),
