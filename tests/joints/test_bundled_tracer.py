@@ -2,9 +2,16 @@ import cv2
 import numpy as np
 import pytest
 
+from lithoscope.batch import Batch
 from lithoscope.drillcore.reading.traces import follow_joints
 from lithoscope.drillcore.reading.vetting import surely_core
 from lithoscope.drillcore.records.tray import Row
+from lithoscope.images import read_image
+from lithoscope.inference.model import open_model
+from lithoscope.inference.thinning import thin
+from lithoscope.jobs.evaluate_trays import evaluate_trays
+from lithoscope.jobs.segment_image import trace_joints
+from lithoscope.joints.scores import LineOverlap
 
 
 def evidence_of(*lines):
@@ -34,3 +41,23 @@ def test_a_short_slab_is_core_only_between_two_straight_sides():
     assert not surely_core(row, strip, sure, (400, 400))
     strip[-8:] = 30
     assert surely_core(row, strip, sure, (400, 400))
+
+
+def test_on_real_faces_the_main_joints_are_traced_and_none_is_core(data):
+    fast, overlap = open_model("fast"), LineOverlap()
+    for path in sorted((data / "cracks/outcrop/train/images").iterdir())[::8]:
+        traced = trace_joints(read_image(path), fast)
+        drawn = read_image(path.parents[1] / "masks" / f"{path.stem}.png")[..., 0] > 0
+        overlap += LineOverlap.of(traced.skeleton, thin(drawn), 8)
+        assert not traced.as_core
+    assert overlap.scores()["f1"] > 0.8
+
+
+def test_fast_holds_its_scores_on_the_check_photos(data):
+    scores = evaluate_trays(
+        open_model("fast"), data / "tray-labels/check", data / "trays", None, Batch()
+    ).scores
+    assert scores.rows_right == scores.photos == 17
+    assert scores.sound_error <= 4.5
+    assert scores.rock_error <= 2.2
+    assert scores.f1 >= 0.85

@@ -16,7 +16,7 @@ from lithoscope.joints.polylines import Trace, traces_of
 from lithoscope.joints.tracing import joint_mask
 
 # A shorter mark on a face is a pit or a grain.
-SHORTEST_JOINT_PX = 48
+SHORTEST_JOINT_PX = 64
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from lithoscope.inference.thinning import Mask
 
 # In diameters. A shorter crack is taken for a mark on the rock.
 SHORTEST_CRACK = 0.3
+# The tracer is taught to miss little, so an even chance is too low.
+LEAST_CHANCE = 0.7
 CORE = slice((HEIGHT_PX - CORE_PX) // 2, (HEIGHT_PX + CORE_PX) // 2)
 
 
@@ -77,11 +79,11 @@ def _chances(reading: RowReading, solid: Mask) -> Pixels:
 def _laid_on_photo(
     chances: Pixels, frame: StripFrame, size_px: tuple[int, int]
 ) -> tuple[tuple[slice, slice], np.ndarray]:
-    """The part of the photo under a strip, and where in that part the chances are better than even."""
+    """The part of the photo under a strip, and where in that part a joint is likely enough."""
     corners = frame.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * chances.shape[::-1])
     left, top = corners.min(axis=0).clip(0, np.subtract(size_px, 1)).astype(int)
     right, bottom = np.ceil(corners.max(axis=0)).clip((left + 1, top + 1), size_px).astype(int)
     matrix = frame.matrix
     matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5 - (left, top)
     laid = cv2.warpAffine(chances, matrix, (right - left, bottom - top))
-    return (slice(top, bottom), slice(left, right)), laid > 127
+    return (slice(top, bottom), slice(left, right)), laid > 255 * LEAST_CHANCE

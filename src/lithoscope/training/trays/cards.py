@@ -27,7 +27,7 @@ SETTINGS = {
     "core_px": CORE_PX,
     "strip_height_px": HEIGHT_PX,
     "face_shrinks": [1, 2, 4],
-    "face_least_logit": 1.0,
+    "face_least_logit": 2.0,
 }
 HEAD_VOTE = 0.6
 
