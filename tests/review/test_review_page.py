@@ -78,7 +78,7 @@ def test_each_tool_works_with_one_click_drag_or_key(log, serve, new_tab):
 
     drag(page, on_row(page, 0, 0.6), on_row(page, 0, 0.65))  # from a piece's end, and yet a stretch
     page.keyboard.press("k")
-    expect(page.locator(".piece.block")).to_have_count(2)
+    expect(page.locator(".strip .piece.block")).to_have_count(2)
     expect_rqd(page, "82.5")
     page.keyboard.press("Control+z")
     expect_rqd(page, "85.0")
