@@ -5,6 +5,7 @@ from writing.writing_kit import HALF_FULL, OTHER_ROCK, board, ends, log_with, sa
 from lithoscope.drillcore.placing.written_depths import possible_depths
 from lithoscope.drillcore.records.correction import Correction, Depths
 from lithoscope.drillcore.records.writing import Line, Writing
+from lithoscope.reports.core.photo_table import hole_summaries
 
 
 @pytest.mark.parametrize(
@@ -176,3 +177,11 @@ def test_depths_set_in_review_outrank_a_board_and_end_its_problem():
 )
 def test_a_marker_s_depth_is_told_from_its_other_numbers(text, depths):
     assert possible_depths(text) == depths
+
+
+def test_the_summary_says_which_holes_only_the_boards_name():
+    def summary(known):
+        return next(hole_summaries(log_with(["BH7; Box 3; 125.0-128.0"], known=known)))
+
+    assert summary([]) == "BH7: 1 photo, 125-128 m. Its name was read from the boards"
+    assert summary(["BH7"]) == "BH7: 1 photo, 125-128 m"

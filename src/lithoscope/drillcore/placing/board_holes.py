@@ -28,7 +28,11 @@ def with_board_holes(photos: Sequence[Photo], known: Collection[str], unit: str)
         read = _read_folder(folder, {_key(beside): beside} | spellings, unit)
         if any(each.depths and each.depths.odds >= SURE for each in read) or any(map(_is_labelled, folder)):
             for photo, each, hole in zip(folder, read, holes_in_series(read), strict=True):
-                found[photo.name] = _in_hole(photo, each, hole or photo.hole or beside or "unnamed")
+                is_read = bool(hole) and _key(hole) not in (*spellings, _key(beside))
+                place = replace(
+                    photo.place, hole=hole or photo.hole or beside or "unnamed", hole_from_board=is_read
+                )
+                found[photo.name] = _held_against(replace(photo, place=place), each)
     return [found.get(photo.name, photo) for photo in photos]
 
 
@@ -42,11 +46,10 @@ def _is_labelled(photo: Photo) -> bool:
     return any(weight > UNLABELLED for _, weight in names_on(photo, None))
 
 
-def _in_hole(photo: Photo, read: Read, hole: str) -> Photo:
-    photo = replace(photo, place=replace(photo.place, hole=hole))
-    if read.is_clear and hole != read.hole:
+def _held_against(photo: Photo, read: Read) -> Photo:
+    if read.is_clear and photo.hole != read.hole:
         return photo.remarked(
-            f"Its board says {read.hole}, but its depths continue {hole}, and it is logged so."
+            f"Its board says {read.hole}, but its depths continue {photo.hole}, and it is logged so."
         )
     return photo
 

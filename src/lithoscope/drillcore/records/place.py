@@ -13,6 +13,7 @@ class Place:
     `source` is what gave the depths. `remark` is a problem with its board that does not bar the photo.
     `readings` are the depths that a doubtful name may give, and `full_hole` is its hole with the words
     beside it, as in "BH1 North". The rock decides about both.
+    `hole_from_board` says that only the boards name the hole.
     """
 
     hole: str = ""
@@ -26,3 +27,4 @@ class Place:
     remark: str | None = None
     readings: tuple[tuple[float, float], ...] = ()
     full_hole: str = ""
+    hole_from_board: bool = False

@@ -23,7 +23,8 @@ def hole_summaries(log: CoreLog) -> Iterator[str]:
         placed = [photo for photo in hole if photo.has_depths and photo.counted]
         ends_m = [depth_m for photo in placed for depth_m in (photo.top_m, photo.base_m)]
         depths = LogOptions(units=log.unit).show(min(ends_m), max(ends_m)) if placed else "no depths"
-        yield f"{hole[0].hole}: {counted(len(hole), 'photo')}, {depths}"
+        read = ". Its name was read from the boards" * any(photo.place.hole_from_board for photo in hole)
+        yield f"{hole[0].hole}: {counted(len(hole), 'photo')}, {depths}{read}"
 
 
 def _line(photo: Photo) -> tuple[object, ...]:
