@@ -51,8 +51,9 @@ def compare_logs(out: PathLike, hand_log: TableSource) -> Comparison:
     with held(out, brief=True) as folder:
         job, corrections = read_job(out), read_corrections(out)
         photos = photos_of(out, job)
-        hand, tables = hand_log_for(job.log(photos, corrections), hand_log)
-        pairs = pairs_of(hand, photos, corrections, job.drilling, job.options)
+        log = job.log(photos, corrections)
+        hand, tables = hand_log_for(log, hand_log)
+        pairs = pairs_of(hand, log, photos, corrections, job.drilling, job.options)
         if not (agreements := agreements_of(pairs)):
             raise UsageError(
                 f"No interval of {hand.name} has a value and lies wholly in the photos. Check its units."

@@ -21,7 +21,8 @@ def write_results(
     """In the place of all that an earlier log left."""
     log, record = job.log(photos, corrections), jobs_in(folder.path).encode(job)
     files = chain(
-        log_files(log, job.exports, job.notice, job.reference), _comparison(folder, job, photos, corrections)
+        log_files(log, job.exports, job.notice, job.reference),
+        _comparison(folder, job, log, photos, corrections),
     )
     # Review reads everything again when the job's record is replaced.
     is_new = not (folder.path / JOB).is_file() or (folder.path / JOB).read_bytes() != record
@@ -38,10 +39,14 @@ def rewrite_results(out: Path, wait_s: float = 0) -> CoreLog:
 
 
 def _comparison(
-    folder: OutputFolder, job: LogJob, photos: Sequence[Photo], corrections: Mapping[str, Correction]
+    folder: OutputFolder,
+    job: LogJob,
+    log: CoreLog,
+    photos: Sequence[Photo],
+    corrections: Mapping[str, Correction],
 ) -> Iterator[tuple[str, str]]:
     if job.hand_log:
-        pairs = pairs_of(job.hand_log, photos, corrections, job.drilling, job.options)
+        pairs = pairs_of(job.hand_log, log, photos, corrections, job.drilling, job.options)
         if agreements_of(pairs):
             yield from comparison_files(pairs, job.hand_log.name, job.model_text, job.options.units)
         else:

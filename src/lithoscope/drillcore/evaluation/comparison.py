@@ -50,15 +50,15 @@ class Agreement:
 
 def pairs_of(
     hand: HandLog,
+    log: CoreLog,
     photos: Sequence[Photo],
     corrections: Mapping[str, Correction],
     drilling: Drilling,
     options: LogOptions,
 ) -> tuple[Pair, ...]:
-    """The photos' indices over the hand log's own intervals."""
-    placed = work_out(photos, corrections, drilling, options).photos
-    log = work_out(photos, corrections, *cut_as(hand.intervals, placed, drilling, options))
-    return pairs_in(hand.intervals, log)
+    """The photos' indices over the hand log's own intervals. `log` is their log as it stands."""
+    cut = work_out(photos, corrections, *cut_as(hand.intervals, log.photos, drilling, options))
+    return pairs_in(hand.intervals, cut)
 
 
 def pairs_in(lines: Sequence[Interval], log: CoreLog) -> tuple[Pair, ...]:
