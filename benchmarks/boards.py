@@ -4,6 +4,9 @@
 
 Each FOLDER holds one hole's photos, whose names give the answers. WORK keeps the copies and their logs.
 With --together, all the holes lie in one camera's folder.
+
+Of the seven holes of `wood3` and `wood3-small`, the rules were developed on four (48 photos), and the other
+three (103 photos) are scored. Five photos' names are wrong or garbled, and there the board is the answer.
 """
 
 import argparse

@@ -2,6 +2,10 @@
 
 python benchmarks/joint_paper.py
 python benchmarks/joint_paper.py --steps 1000 --seeds 42 77 123 314 999 --results runs.jsonl
+
+Every network gets the same steps, and is scored at a threshold of 0.5. Of DeepCrack's 300 training images,
+47 served to choose the recipes and 253 train. By their names, three source photos have crops both among
+those and among the 237 test images. No bundled model learned from DeepCrack.
 """
 
 import argparse

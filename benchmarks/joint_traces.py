@@ -1,6 +1,10 @@
 """Score `segment`'s traces on real core and rock faces, and `log`'s alpha against drawn traces.
 
 python benchmarks/joint_traces.py [MODEL]
+
+On core, skeletons are scored by length against the traces on 14 rows of the check photos, and a line is
+right within a tenth of a diameter of the other. On the outcrop set's test images it is right within 8 px.
+The rendered faces that the tracer learned from were designed with that set's training images in view.
 """
 
 import math

@@ -1,6 +1,8 @@
 """Run markers and loggers' Xs on real photos that no network learned from.
 
 python benchmarks/markings.py WORK [MODEL]
+
+Markers count from a confidence of 0.5. Their positions are model-labelled, and the Xs are a logger's.
 """
 
 import csv

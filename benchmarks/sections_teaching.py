@@ -1,6 +1,11 @@
 """What a thin-section model learns from few slides: how many others it answers, and how many must be named.
 
 WORK keeps the images' features for the next run. The figures in the docs are of seeds 0 to 9.
+
+Each draw trains on four slides of each class, or on all but one where there are no more, which is two on
+Nanjing. For the review page, the labels stand in for the user. A third of each class is never named, and the
+score is the number of names at which its suggestions come within 0.03 of those with all the others named.
+The limits for `unknown` and the page's order were chosen on other draws of the same slides, from seed 100.
 """
 
 import argparse

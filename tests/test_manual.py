@@ -3,12 +3,14 @@ import shlex
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 from typer.testing import CliRunner
 
 from lithoscope.cli.main import app
+from lithoscope.drillcore.placing.names import read_names
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), ROOT / "labels" / "README.md"]
 
 
 def anchors_in(page):
@@ -24,6 +26,28 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors_in(target)
 
 
+def options_of(command):
+    for each in getattr(command, "commands", {}).values():
+        yield from options_of(each)
+    yield from ({*param.opts, *param.secondary_opts} for param in command.params if param.opts[0][0] == "-")
+
+
+def test_every_option_is_in_the_manual():
+    told = set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", " ".join(page.read_text("utf-8") for page in PAGES)))
+    assert [names for names in options_of(get_command(app)) if not names & told] == [{"--version"}]
+
+
+def test_file_names_are_read_as_the_manual_says():
+    table = (ROOT / "docs" / "depths.md").read_text("utf-8")
+    lines = re.findall(r"^\| `(.+)` \| (.+) \| ([\d.]+) \| ([\d.]+) \|$", table, re.M)
+    assert lines
+    for name, hole, top, base in lines:
+        (place,), (in_folder,) = read_names([name.split("/")])
+        assert (place.hole or in_folder, place.from_m, place.to_m) == pytest.approx(
+            (hole, float(top), float(base)), abs=0.001
+        )
+
+
 def test_the_tutorial_ends_in_a_log_to_issue(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tutorial = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
@@ -35,3 +59,6 @@ def test_the_tutorial_ends_in_a_log_to_issue(tmp_path, monkeypatch):
     assert "DEMO-01: 5 photos, 6-20.9 m" in result.stdout
     assert Path("out/log.pdf").exists()
     assert all(word in Path("out/log.ags").read_text() for word in ("J2417", "GNEISS", "calibrated"))
+    told = set(re.findall(r"\w+", (ROOT / "docs" / "outputs.md").read_text("utf-8")))
+    for table in ("intervals", "pieces", "fractures", "markers", "photos"):
+        assert set(Path(f"out/{table}.csv").read_text().partition("\n")[0].split(",")) <= told
