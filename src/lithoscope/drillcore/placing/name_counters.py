@@ -20,6 +20,7 @@ class Name(NamedTuple):
     text: str
     depths: Range | None
     folder: str = ""
+    lacks_box: bool = False  # a photo's own name, with no known word for a box
 
 
 class _Seen(NamedTuple):
@@ -35,6 +36,7 @@ class _Steps(NamedTuple):
 
     They `meet`, `skip` as many boxes as it does, or go `back`. `boxes` is how often it fits as a box's.
     It is `shared` if it may stay the same from box to box, and `unique` if no two photos have the same.
+    It `tallies` if, in some photo, so many boxes would reach from the collar to that depth.
     """
 
     changes: int
@@ -44,6 +46,7 @@ class _Steps(NamedTuple):
     boxes: int
     shared: bool
     unique: bool
+    tallies: bool
 
     @property
     def counts_boxes(self) -> bool:
@@ -86,12 +89,17 @@ def _steps(seen: list[_Seen]) -> _Steps:
         boxes=sum(_spans(*change) for change in changes),
         shared=any(a.number == b.number and a.depths.meets(b.depths) for a, b in pairwise(by_number)),
         unique=len({each.number for each in seen}) == len(seen) > 1,
+        tallies=any(_fill(each.number - 1, each.depths, each.depths.from_m) for each in seen),
     )
 
 
 def _spans(above: Range, below: Range, boxes: int) -> bool:
     """Whether so many boxes would about reach from the top of one to the top of the other."""
-    return 0.6 < (below.from_m - above.from_m) / (boxes * above.length_m or 1) < 1.6
+    return _fill(boxes, above, below.from_m - above.from_m)
+
+
+def _fill(boxes: int, box: Range, length_m: float) -> bool:
+    return (span_m := boxes * box.length_m) != 0 and 0.6 < length_m / span_m < 1.6
 
 
 def _cut(name: Name, parts: dict[re.Match[str], _Steps]) -> tuple[Name, int | None]:
@@ -112,15 +120,19 @@ def _counts(name: Name, part: re.Match[str], steps: _Steps) -> bool:
     before, after = name.text[: part.start()], name.text[part.end() :]
     if HOLE.search(part[0]):
         return False
-    has_rival = is_code(CUT.join([name.folder, before, after])) or bool(part[1] and re.search(r"\d", before))
+    has_own_rival = is_code(before + CUT + after) or bool(part[1] and re.search(r"\d", before))
+    has_rival = has_own_rival or is_code(name.folder)
     # One hole may begin by chance where another ends, so what is much like a hole's name must do so often.
     is_like_hole = (is_code(part[0]) or before.endswith("-")) + steps.shared + (not has_rival) >= 2
+    is_word = len(part[1]) > 2 + is_code(part[0])
+    is_like_hole |= is_word and not (has_own_rival or HOLE.search(name.folder) or steps.tallies)
     by_chance = max(1, 0.75 * steps.changes if steps.shared else 0) if is_like_hole else 0
     if steps.meet + steps.skip * (has_rival and not steps.shared) > max(steps.back, by_chance):
         return True
     if steps.unique and has_rival and len(part[2]) >= CAMERA_FIGURES:
         return True
     # "Kiste 5" after "BH1" counts its boxes, unless the number goes otherwise, as that of "Wedge 1" does.
-    follows_hole = HOLE.search(before) or (is_code(before.rpartition(CUT)[2]) and not steps.changes)
-    is_word = len(part[1]) > 2 + is_code(part[0])
+    # "A7" may be a hole or a project. A number after it is a box's if one is wanted, and it fits the depths.
+    is_lone_box = name.lacks_box and not steps.changes and (steps.tallies or not name.depths)
+    follows_hole = HOLE.search(before) or (is_code(before.rpartition(CUT)[2]) and is_lone_box)
     return is_word and bool(follows_hole) and steps.counts_boxes and not (steps.back or HOLE.search(after))

@@ -33,7 +33,10 @@ def read_names(paths: Sequence[Sequence[str]], unit: str = "m") -> tuple[list[Pl
     order = sorted(range(len(paths)), key=lambda at: (natural_order(folders[at]), natural_order(texts[at])))
     ranges = dict(zip(order, weighed_ranges([texts[at] for at in order], unit), strict=True))
     splits = _with_last_numbers(texts, [_split(text, ranges[at]) for at, text in enumerate(texts)])
-    names = [Name(split.rest, split.depths, folder) for split, folder in zip(splits, folders, strict=True)]
+    names = [
+        Name(split.rest, split.depths, folder, not BOX.search(text))
+        for split, folder, text in zip(splits, folders, texts, strict=True)
+    ]
     names, boxes = without_counters(names)
     in_folders = folder_holes([path[:-1] for path in paths], [name.depths for name in names])
     holes, places = name_holes(names, in_folders), []
