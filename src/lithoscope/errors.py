@@ -1,7 +1,10 @@
 """What can go wrong, in words meant for the user."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
+
+MOST_LISTED = 6
 
 
 class LithoscopeError(Exception):
@@ -22,6 +25,15 @@ class Problem:
 
     file: str
     problem: str
+
+
+def listed(items: Sequence[object], most: int = MOST_LISTED) -> str:
+    """
+    >>> listed("abcd", 2)
+    'a, b and 2 more'
+    """
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more
 
 
 def require_extra(extra: str, module: str) -> None:

@@ -9,6 +9,7 @@ from lithoscope.files.inputs import (
     find_paths,
     named,
     natural_order,
+    path_key,
     short_names,
 )
 from lithoscope.files.ledger import STATE_FOLDER
@@ -32,6 +33,7 @@ __all__ = [
     "named",
     "natural_order",
     "owner_of",
+    "path_key",
     "replacing",
     "settle",
     "sha256_of",

@@ -77,6 +77,16 @@ def as_text(name: str) -> str:
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
 
 
+def path_key(path: str) -> tuple[str, ...]:
+    """A path's parts, for matching one that was typed in a table on any system.
+
+    >>> path_key(r"..\\BH1/Box  1.JPG")
+    ('bh1', 'box 1.jpg')
+    """
+    parts = (" ".join(part.split()) for part in re.split(r"[\\/]", path.casefold()))
+    return tuple(part for part in parts if part.strip("."))
+
+
 def natural_order(name: PathLike) -> list[int | str]:
     """A sort key that puts box 2 before box 10.
 

@@ -8,6 +8,7 @@ from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.options import (
     LogOptions,
 )
+from lithoscope.errors import listed
 from lithoscope.files import InputFile
 from lithoscope.jobs.log_store import LogJob
 from lithoscope.reports.page import counted
@@ -21,7 +22,7 @@ def on_left_out(last: LogJob | None, job: LogJob, files: Sequence[InputFile]) ->
     names = [
         file.name for file in (last.files if last else ()) if kept.isdisjoint((file.digest, file.path_bytes))
     ]
-    shown = ", ".join(names[:MOST_NAMED]) + (", and others" if names[MOST_NAMED:] else "")
+    shown = listed(names, MOST_NAMED)
     note = f"This log leaves out {counted(len(names), 'photo')} that the last one in its folder had: {shown}."
     return [note] if names else []
 

@@ -1,10 +1,11 @@
 """The one reader of users' tables: CSV, workbooks, AGS4 and data frames, as people really save them."""
 
+from lithoscope.errors import listed
 from lithoscope.tables.headers import Columns
 from lithoscope.tables.reading import read_table
 from lithoscope.tables.record import METRES_IN, UNITS, LineError, Record
 from lithoscope.tables.sheets import TableSource
-from lithoscope.tables.table import Table, TableSummary, listed, problems_of
+from lithoscope.tables.table import Table, TableSummary, problems_of
 
 __all__ = [
     "METRES_IN",

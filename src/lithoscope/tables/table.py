@@ -1,18 +1,17 @@
 """A table that is being read, and the account of what became of each of its lines."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from lithoscope.errors import Problem
+from lithoscope.errors import MOST_LISTED, Problem, listed
 from lithoscope.tables.headers import Header
 from lithoscope.tables.record import LineError, Record
 
 Value = TypeVar("Value")
 
-MOST_LISTED = 6
 FAULTY = "faulty"
 
 
@@ -124,9 +123,3 @@ class Table:
 
 def problems_of(tables: Iterable[TableSummary]) -> tuple[Problem, ...]:
     return tuple(problem for table in tables for problem in table.problems)
-
-
-def listed(items: Sequence[object], most: int = MOST_LISTED) -> str:
-    return ", ".join(map(str, items[:most])) + (
-        f" and {len(items) - most:,} more" if len(items) > most else ""
-    )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from lithoscope.errors import Problem, UsageError
-from lithoscope.files import PathLike, as_text, short_names
+from lithoscope.files import PathLike, as_text, path_key, short_names
 from lithoscope.images import find_images
 from lithoscope.tables import Record, TableSummary, read_table
 from lithoscope.thinsection.answers import UNKNOWN
@@ -124,13 +124,13 @@ def _labelled_image(table: Path, record: Record) -> LabelledImage:
 def slides_from_table(path: Path, images: Sequence[Path]) -> tuple[list[str], TableSummary]:
     """Each image's slide, or "" if it has no line. A line names a file by any end of its path."""
     table = read_table(path, {name: COLUMNS[name] for name in ("file", "slide")}, required=["file", "slide"])
-    keys = [_path_key(as_text(str(image))) for image in images]
+    keys = [path_key(as_text(str(image))) for image in images]
     ends = {key[at:] for key in keys for at in range(len(key))}
     slides: dict[tuple[str, ...], str] = {}
     for record, (file, slide) in table.each(_file_and_slide, table):
-        if _path_key(file) not in ends:
+        if path_key(file) not in ends:
             table.skip(record, "no such image")
-        elif slides.setdefault(_path_key(file), slide) != slide:
+        elif slides.setdefault(path_key(file), slide) != slide:
             raise record.error(f"{file} is given a second slide.")
     found = (next((slides[key[at:]] for at in range(len(key)) if key[at:] in slides), "") for key in keys)
     return list(found), table.summary()
@@ -138,10 +138,6 @@ def slides_from_table(path: Path, images: Sequence[Path]) -> tuple[list[str], Ta
 
 def _file_and_slide(record: Record) -> tuple[str, str]:
     return table_text(record, "file"), table_text(record, "slide")
-
-
-def _path_key(file: str) -> tuple[str, ...]:
-    return tuple(part for part in file.casefold().replace("\\", "/").split("/") if part.strip("."))
 
 
 def table_text(record: Record, column: str) -> str:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from lithoscope.drillcore.checks.hole import Faults, Hole, listed
+from lithoscope.drillcore.checks.hole import Faults, Hole
 from lithoscope.drillcore.records.drilling import ROUNDING_M
 from lithoscope.drillcore.records.photo import Photo, overfills
+from lithoscope.errors import listed
 
 MOST_RIVALS = 20
 # Depths may span so many times a photo's channels; at a hole's end, so many times the boxes beside it.
@@ -79,7 +80,8 @@ def overlaps(hole: Hole) -> Faults:
     blamed |= {p for p in rivals if any(r not in blamed and signs(p, r) > signs(r, p) for r in rivals[p])}
     for photo, others in rivals.items():
         if photo in blamed or not blamed.issuperset(others):
-            yield hole.blame(photo, f"overlap those of {listed(others)}. Correct or remove the wrong photo.")
+            names = listed([other.name for other in others], 3)
+            yield hole.blame(photo, f"overlap those of {names}. Correct or remove the wrong photo.")
 
 
 def _signs(photo: Photo, rival: Photo, hole: Hole) -> int:

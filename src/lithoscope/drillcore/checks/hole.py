@@ -8,7 +8,6 @@ from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo
 
 Faults = Iterator[tuple[Photo, str]]
-MOST_LISTED = 3
 
 
 class Hole:
@@ -42,9 +41,3 @@ class Hole:
 
     def blame(self, photo: Photo, what: str) -> tuple[Photo, str]:
         return photo, f"The depths {self.options.show(photo.top_m, photo.base_m)} {what}"
-
-
-def listed(photos: Sequence[Photo]) -> str:
-    return ", ".join(photo.name for photo in photos[:MOST_LISTED]) + " and others" * (
-        len(photos) > MOST_LISTED
-    )

@@ -7,18 +7,19 @@ from functools import cache
 from itertools import combinations
 from statistics import mean
 
-from lithoscope.drillcore.checks.hole import Faults, listed
+from lithoscope.drillcore.checks.hole import Faults
 from lithoscope.drillcore.placing.name_words import EXTENSIONS, words_in
 from lithoscope.drillcore.placing.same_core import MOST_COMPARED, OTHER_BOX, SAME_BOX, ends_shared
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.photo import Photo, grouped, overfills
+from lithoscope.errors import listed
 
 
 def misplaced_copies(photos: Sequence[Photo]) -> Faults:
     """One picture under two sets of depths. Nothing tells which is right."""
     for copies in grouped((photo for photo in photos if photo.has_depths), lambda photo: photo.picture):
         for photo in copies if len(copies) > 1 else ():
-            others = listed([other for other in copies[:5] if other is not photo])
+            others = listed([other.name for other in copies[:4] if other is not photo])
             yield photo, f"This is the same photo as {others}, saved under different depths."
 
 

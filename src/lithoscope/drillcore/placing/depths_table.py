@@ -14,6 +14,7 @@ from lithoscope.drillcore.placing.table_lines import STRETCH, depth_unit, depths
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.place import Place
 from lithoscope.errors import UsageError
+from lithoscope.files import path_key
 from lithoscope.tables import Record, Table, TableSource, TableSummary, read_table
 
 PHOTO = (
@@ -124,7 +125,7 @@ def _keys(record: Record) -> set[str] | set[int]:
     if not record.text("photo"):
         return set() if (box := _box(record)) is None else {box}
     # A long path is matched by its end, since the photos may have moved.
-    parts = _path_key(record.text("photo")).split("/")
+    parts = path_key(record.text("photo"))
     return {"/".join(parts[-length:]) for length in range(2, MOST_FOLDERS + 1)}
 
 
@@ -137,12 +138,7 @@ def _named(record: Record) -> str:
     return f'"{record.text("photo")}"' if record.text("photo") else f'box "{record.text("box")}"'
 
 
-def _path_key(path: str) -> str:
-    parts = [part for part in path.casefold().replace("\\", "/").split("/") if part not in ("", ".", "..")]
-    return " ".join("/".join(parts[-MOST_FOLDERS:]).split())
-
-
 def _spellings(parts: Sequence[str]) -> Iterator[str]:
     for start in range(len(parts)):
         for name in (parts[-1], Path(parts[-1]).stem, EXTENSIONS.sub("", parts[-1])):
-            yield _path_key("/".join([*parts[start:-1], name]))
+            yield "/".join(path_key("/".join([*parts[start:-1], name]))[-MOST_FOLDERS:])
