@@ -100,6 +100,20 @@ def test_a_colour_profile_decides_whether_light_is_linear(tmp_path, photo):
     assert difference(tmp_path / "a.tif", pale) < 1 and difference(tmp_path / "b.tif", dark) < 1
 
 
+def test_guessed_brightness_and_unopened_archives_are_said(tmp_path, caplog):
+    deep = np.full((8, 8, 3), 4000, np.uint16)
+    tifffile.imwrite(tmp_path / "profiled.tif", deep, iccprofile=linear_profile())
+    for suffix in ("tif", "png"):
+        cv2.imwrite(str(tmp_path / f"plain.{suffix}"), np.uint8(deep >> 8))
+    assert len(names_in(tmp_path)) == 3 and not caplog.messages
+    for suffix in ("tif", "png"):
+        cv2.imwrite(str(tmp_path / f"deep.{suffix}"), deep)
+    (tmp_path / "BH2.zip").touch()
+    assert len(names_in(tmp_path)) == 5
+    assert "not opened: BH2.zip." in caplog.messages[0]
+    assert "guessed: deep.png, deep.tif." in caplog.messages[1]
+
+
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16])
 def test_each_page_of_a_tiff_is_a_photo_but_for_previews(tmp_path, photo, kind):
     with tifffile.TiffWriter(tmp_path / "a.tif") as tiff:

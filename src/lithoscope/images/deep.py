@@ -33,7 +33,7 @@ def shown(values: NDArray[Any], profile: bytes | None) -> Pixels:
     colours = 3 if values.shape[2] >= 3 else 1
     levels, white = _levels(values[..., :colours])
     shares = np.minimum(np.arange(TOP + 1) / white, 1)
-    linear = _profile_is_linear(profile) if profile else None
+    linear = _profile_is_linear(profile)
     if linear or (linear is None and _looks_linear(shares[levels[::8, ::8]])):
         shares = np.where(shares < 0.0031308, 12.92 * shares, 1.055 * shares ** (1 / 2.4) - 0.055)
     pixels = np.rint(255 * shares).astype(np.uint8)[levels]
@@ -53,8 +53,14 @@ def _levels(values: NDArray[Any]) -> tuple[NDArray[np.uint16], int]:
     return values, TOP if bits > 14 else 2**bits - 1
 
 
-def _profile_is_linear(profile: bytes) -> bool | None:
-    """None if the colour profile cannot be used."""
+def light_is_unknown(profile: bytes | None) -> bool:
+    return _profile_is_linear(profile) is None
+
+
+def _profile_is_linear(profile: bytes | None) -> bool | None:
+    """None if there is no colour profile that can be used."""
+    if not profile:
+        return None
     try:
         stored = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         grey = Image.new("L", (1, 1), 128).convert("L" if "GRAY" in stored.profile.xcolor_space else "RGB")

@@ -1,21 +1,42 @@
 """Finding the photos among a job's inputs. What looks like a photo is listed, even if it cannot be read."""
 
+import logging
 from contextlib import suppress
 from pathlib import Path
 
-from lithoscope.errors import InputError, UsageError
-from lithoscope.files import InputFile, Inputs, find_paths, named, with_page
-from lithoscope.images.formats import SUFFIXES, UNREAD, is_pdf, is_tiff
+from lithoscope.errors import InputError, UsageError, listed
+from lithoscope.files import InputFile, Inputs, find_paths, named, short_names, with_page
+from lithoscope.images.deep import light_is_unknown
+from lithoscope.images.formats import ARCHIVES, SUFFIXES, UNREAD, is_pdf, is_tiff
 from lithoscope.images.pdf import pdf_marks
 from lithoscope.images.reading import input_errors, opened
-from lithoscope.images.tiff import tiff_marks
+from lithoscope.images.stored import is_deep_png
+from lithoscope.images.tiff import deep_profiles, tiff_marks
 
 ONE_PHOTO = (SUFFIXES | UNREAD) - {".tif", ".tiff"}
+UNOPENED = "These files were not opened: %s. If they hold photos, unpack them or save them as PDF."
+GUESSED = (
+    "These images have over 8 bits and no colour profile, so their brightness is guessed: %s. "
+    "If they look wrong in the report, save them with a profile or as JPEG."
+)
+
+logger = logging.getLogger(__name__)
 
 
 def find_images(inputs: Inputs) -> list[InputFile]:
-    """Each photo in a PDF, and each page of a TIFF, is an input of its own."""
-    paths = _without_companions(find_paths(inputs, _looks_like_photo))
+    """Each photo in a PDF, and each page of a TIFF, is an input of its own. Says what it has to guess."""
+    archives = []
+
+    def is_wanted(path: Path) -> bool:
+        if path.suffix.lower() in ARCHIVES:
+            archives.append(path)
+            return False
+        return _looks_like_photo(path)
+
+    paths = _without_companions(find_paths(inputs, is_wanted))
+    for note, found in ((UNOPENED, sorted(set(archives))), (GUESSED, [*filter(_light_is_guessed, paths)])):
+        if found:
+            logger.warning(note, listed(short_names(found)))
     if images := named([with_page(path, mark) for path in paths for mark in _marks(path) or [""]]):
         return images
     raise UsageError(
@@ -47,11 +68,26 @@ def _without_companions(paths: list[Path]) -> list[Path]:
     ]
 
 
+def _light_is_guessed(path: Path) -> bool:
+    """From the header alone. Only a TIFF or a PNG has more than 8 bits for us to scale."""
+    with suppress(InputError), input_errors():
+        if _has_tiff_pages(path):
+            return any(map(light_is_unknown, deep_profiles(path)))
+        if path.suffix.lower() == ".png" and path.is_file():
+            with opened(path) as image:
+                return is_deep_png(image) and light_is_unknown(image.info.get("icc_profile"))
+    return False
+
+
+def _has_tiff_pages(path: Path) -> bool:
+    return path.suffix.lower() not in ONE_PHOTO and path.is_file() and is_tiff(path)
+
+
 def _marks(path: Path) -> list[str]:
     """A file that cannot be looked into is listed as it is, and reading it will say why."""
     with suppress(InputError), input_errors():
         if is_pdf(path):
             return pdf_marks(path)
-        if path.suffix.lower() not in ONE_PHOTO and path.is_file() and is_tiff(path):
+        if _has_tiff_pages(path):
             return tiff_marks(path)
     return [""]

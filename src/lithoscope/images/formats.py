@@ -18,6 +18,8 @@ UNREAD = {
     *(".x3f", ".psd", ".psb", ".xcf", ".jxl", ".jxr", ".exr", ".ecw", ".sid", ".tga", ".pcx", ".ppm", ".pgm"),
     *(".czi", ".zvi", ".nd2", ".lif", ".vsi"),
 }
+# Files that often hold photos, but that we do not look into.
+ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".tgz", ".gz", ".doc", ".docx", ".odt", ".ppt", ".pptx", ".odp"}
 
 pillow_heif.register_heif_opener()
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # MAX_MEGAPIXELS is the guard

@@ -57,9 +57,13 @@ def plain_image(file: BinaryIO) -> StoredImage:
     """Any file of one image. (Pillow's own `exif_transpose` can fail on unrelated tags.)"""
     image = Image.open(file, formats=FORMATS)
     check_size(image.size)
-    deep = image.format == "PNG" and ";16" in str(image.tile[0][3])
+    deep = is_deep_png(image)
     orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     return StoredImage(image.size, partial(_decode, file, image, deep), orientation)
+
+
+def is_deep_png(image: Image.Image) -> bool:
+    return image.format == "PNG" and ";16" in str(image.tile[0][3])
 
 
 def _decode(file: BinaryIO, image: Image.Image, deep: bool, min_scale: float) -> Pixels:

@@ -28,6 +28,19 @@ def tiff_marks(path: Path) -> list[str]:
     return [str(number) if number > 1 else "" for number in numbers or [1]]
 
 
+def deep_profiles(path: Path) -> list[bytes | None]:
+    """The colour profile of each photo in the file that has more than 8 bits."""
+    with tifffile.TiffFile(path) as tiff:
+        pages = (page.aspage() for page in tiff.pages)
+        return [
+            page.tags.valueof("InterColorProfile") for page in pages if _is_deep(page) and not page.is_reduced
+        ]
+
+
+def _is_deep(page: tifffile.TiffPage) -> bool:
+    return bool(np.max(page.bitspersample) > 8 and page.photometric in PLAIN_COLOURS)
+
+
 def tiff_page(file: BinaryIO, mark: str) -> StoredImage:
     index, pages = int(mark or 1) - 1, tifffile.TiffFile(file).pages
     if index >= len(pages):
@@ -36,7 +49,7 @@ def tiff_page(file: BinaryIO, mark: str) -> StoredImage:
         raise InputError("Only a preview in this file can be read. Export it as JPEG or TIFF.")
     size_px, orientation = (int(page.imagewidth), int(page.imagelength)), page.tags.valueof("Orientation", 1)
     check_size(size_px)
-    deep = np.max(page.bitspersample) > 8 and page.photometric in PLAIN_COLOURS
+    deep = _is_deep(page)
     profile, planar = page.tags.valueof("InterColorProfile"), page.axes.startswith("S")
     # OpenCV garbles colours that are stored one after the other.
     if deep and planar and page.compression in tifffile.TIFF.DECOMPRESSORS:
