@@ -77,10 +77,15 @@ def block_face(rng: Generator, size: Size, core_px: float) -> Planes:
 
 def leaning_face(rng: Generator, size: Size, core_px: float) -> Planes:
     """A tag on edge: its lit edge, and what shows of its face, foreshortened and in shade."""
-    material = Material("cardboard", pick(rng, HARDBOARD), 0.2) if chance(rng, 0.55) else run_material(rng)
-    face = written_face(rng, material, (size[0], size[0]), core_px)
+    material = Material("cardboard", pick(rng, HARDBOARD), 0.2) if chance(rng, 0.5) else run_material(rng)
+    square = size[0], size[0]
+    face = (
+        written_face(rng, material, square, core_px)
+        if chance(rng, 0.65)
+        else material.sheet(rng, square, core_px)
+    )
     face = np.array([cv2.resize(plane, size[::-1], interpolation=cv2.INTER_AREA) for plane in face])
-    face *= np.linspace(rng.uniform(0.4, 1), rng.uniform(0.2, 0.7), size[1], dtype=np.float32)
+    face *= np.linspace(rng.uniform(0.4, 1), rng.uniform(0.2, 0.9), size[1], dtype=np.float32)
     edge = min(size[1], round(core_px * rng.uniform(0.025, 0.08)))
     face[:, :, :edge] = material.sheet(rng, (size[0], edge), core_px) * rng.uniform(0.6, 1.1)
     return face[:, :, :: pick(rng, (1, -1))]

@@ -47,7 +47,7 @@ class Pen:
             showing = max(abs(contrast.mean()) / least_tone, np.ptp(contrast) / least_tint)
             if showing > 1:
                 break
-        return cls(ink, width_px, min(1, spread(rng, 1.2, 6) / showing), grain)
+        return cls(ink, width_px, min(1, spread(rng, 1, 5) / showing), grain)
 
     def cover(self, rng: Generator, size: Size, strokes: Strokes) -> Field:
         fine = np.zeros((2 * size[0], 2 * size[1]), np.uint8)

@@ -18,7 +18,7 @@ BATCH = 12
 
 
 def fit(network: MarkingsNet, samples: MarkingSamples, steps: int, checkpoint: Checkpoint) -> None:
-    recipe = Recipe(steps, learning_rate=2.5e-3, weight_decay=0.03, average_decay=0.997, keep_best=False)
+    recipe = Recipe(steps, learning_rate=2e-3, weight_decay=0.03, average_decay=0.997, keep_best=False)
     train(
         network,
         _batches(samples),
@@ -41,6 +41,7 @@ def loss(network: MarkingsNet, batch: Batch, _progress: float) -> dict[str, Tens
     logits = network(batch["images"]).float().contiguous()
     kinds, weights = batch["kinds"].long(), batch["weights"].float()
     of_marker, near_cross = weights * (kinds != NO_MARKER), batch["crosses"].float()
+    unwritten = kinds == NO_MARKER  # real writing has a box, but its strokes are not labelled
 
     def yes_or_no(channel: int, target: Tensor, weight: Tensor) -> Tensor:
         return F.binary_cross_entropy_with_logits(logits[:, channel], target.float(), weight)
@@ -51,5 +52,5 @@ def loss(network: MarkingsNet, batch: Batch, _progress: float) -> dict[str, Tens
         "kinds": (F.cross_entropy(logits[:, :STANDS], kinds, reduction="none") * weights).mean(),
         "stands": 0.4 * yes_or_no(STANDS, batch["stands"], of_marker),
         "crosses": 25 * yes_or_no(CROSS, near_cross, 0.15 + miss),
-        "ink": yes_or_no(INK, batch["ink"], 1.0 + 2 * batch["ink"] + 3 * batch["cracks"]),
+        "ink": yes_or_no(INK, batch["ink"], 4 * batch["ink"] + unwritten * (0.5 + 3 * batch["cracks"])),
     }

@@ -68,7 +68,29 @@ def add_crosses(canvas: Canvas) -> None:
         if clear and canvas.is_solid(x, 0.4 * size) and -size < x < WIDTH_PX + size:
             canvas.crosses.append(centre)
             strokes += _placed(pens.cross(rng), centre, size * rng.uniform(0.85, 1.15))
+    if chance(rng, 0.3):  # the same crayon drew the orientation line, which some Xs then lie on
+        _draw(canvas, replace(pen, width_px=pen.width_px * rng.uniform(0.5, 1)), _orientation_line(canvas))
     _draw(canvas, pen, strokes)
+
+
+def add_depth_tick(canvas: Canvas) -> None:
+    """A stroke across the core with its depth beside it, most often in black, and so very like a crack."""
+    rng, core_px, x = canvas.rng, canvas.core_px, _anywhere(canvas).real
+    if not (canvas.is_solid(x, 0.15 * core_px) and canvas.is_free(x, 0.4 * core_px)):
+        return
+    metres = rng.integers(1, 900)
+    text = pick(
+        rng, (f"{metres}m", f"{metres}", pick(rng, (".25", ".50", ".75", ".5")), pens.depth_text(rng))
+    )
+    tall = core_px * spread(rng, 0.15, 0.36)
+    words = _placed(pens.handwriting(rng, text), AXIS + 1j * core_px * rng.uniform(-0.25, 0.2), tall)
+    points, gap = np.concatenate(words), core_px * spread(rng, 0.03, 0.25)
+    shift = x + (gap - points.real.min() if chance(rng, 0.75) else -gap - points.real.max())
+    words = _as_mark(canvas, _placed(words, shift, 1)) if canvas.is_solid(shift) else []
+    pen = _pen(canvas, core_px * spread(rng, 0.014, 0.04))
+    if chance(rng, 0.7):
+        pen = Pen(colour(rng, pens.DARKS[0]), pen.width_px, rng.uniform(0.55, 1), rng.uniform(0, 0.25))
+    _draw(canvas, pen, words and [*words, *_placed(pens.ring(rng), x + AXIS, core_px)])
 
 
 def add_ink(canvas: Canvas) -> None:
@@ -94,10 +116,14 @@ def _depth(canvas: Canvas, centre: complex) -> Strokes:
     turn = pick(rng, (1, 1, 1, 1j, -1j)) * np.exp(1j * rng.normal(0, 0.06))
     tall = canvas.core_px * (spread(rng, 0.17, 0.42) if turn.real > 0.5 else 0.9 / len(text))
     centre = centre if turn.real > 0.5 else centre.real + AXIS
-    strokes = _placed(pens.handwriting(rng, text), centre, tall * turn)
+    return _as_mark(canvas, _placed(pens.handwriting(rng, text), centre, tall * turn))
+
+
+def _as_mark(canvas: Canvas, strokes: Strokes) -> Strokes:
+    """The writing, now labelled; or none, if another marker is in its way."""
     points = np.concatenate(strokes)
     box = points.real.min() - 2, points.imag.min() - 2, points.real.max() + 2, points.imag.max() + 2
-    if not canvas.is_free(centre.real, (box[2] - box[0]) / 2):
+    if not canvas.is_free((box[0] + box[2]) / 2, (box[2] - box[0]) / 2):
         return []
     canvas.markers.append(MarkerLabel("mark", box))
     return strokes

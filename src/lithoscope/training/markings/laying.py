@@ -25,18 +25,20 @@ def add_block(canvas: Canvas, cutouts: Cutouts) -> None:
         if chance(rng, 0.1)
         else markers.block_face(rng, size, canvas.core_px)
     )
-    _stand(canvas, "run", face, rng.normal(0, pick(rng, (2, 2, 9))))
+    _stand(canvas, "run", face, rng.normal(0, pick(rng, (2, 2, 9, 22))))
 
 
 def add_tag_on_edge(canvas: Canvas, cutouts: Cutouts) -> None:
     rng = canvas.rng
     size = _size(canvas, spread(rng, max(0.06, 3 / canvas.seen_px), 0.5), rng.uniform(0.75, 1.1))
-    if chance(rng, 0.25):
-        _stand(canvas, "run", to_planes(pick(rng, cutouts["run", True])), rng.normal(0, 4))
+    turn_deg = rng.normal(0, pick(rng, (4, 8, 28)))
+    if chance(rng, 0.15):
+        face = to_planes(pick(rng, cutouts["run", True]))
+    elif chance(rng, 0.2):  # a real tag that lay flat, foreshortened and in shade
+        face = _cut(canvas, cutouts["run", False], size) * rng.uniform(0.5, 1)
     else:
-        _stand(
-            canvas, "run", markers.leaning_face(rng, size, canvas.core_px), rng.normal(0, 8), rng.normal(0, 2)
-        )
+        face = markers.leaning_face(rng, size, canvas.core_px)
+    _stand(canvas, "run", face, turn_deg, rng.normal(0, 2))
 
 
 def add_spacer(canvas: Canvas, _: Cutouts) -> None:
@@ -79,10 +81,15 @@ def add_stone(canvas: Canvas, cutouts: Cutouts) -> None:
 
 
 def add_bare_channel(canvas: Canvas, _: Cutouts) -> None:
-    """A stretch of the tray's lit floor, which is no spacer."""
+    """A stretch of the tray's lit floor, which is no spacer. A small tag may lie anywhere on it."""
     rng, width_px = canvas.rng, canvas.core_px * spread(canvas.rng, 0.3, 3)
     if (x := _place(canvas, width_px, width_px / 2 + 20)) is not None:
         _part(canvas, x, width_px, rng.normal(0, 12), _tray(canvas).channel(rng, SIZE, canvas.core_px))
+        size = _size(canvas, spread(rng, 0.6, 1.4), rng.uniform(0.35, 0.7))
+        if size[1] < width_px and chance(rng, 0.4):
+            face = markers.written_face(rng, markers.run_material(rng), size, canvas.core_px)
+            centre = x + AXIS + 1j * rng.uniform(-0.6, 0.6) * (canvas.core_px - size[0])
+            _keep(canvas, MarkerLabel("run", canvas.lay(face, centre, rng.normal(0, 4)), stands=True))
 
 
 def add_end_wall(canvas: Canvas, _: Cutouts) -> None:
@@ -128,8 +135,9 @@ def _lie(canvas: Canvas, kind: MarkerKind, face: Planes, across: float) -> None:
 
 def _stand(canvas: Canvas, kind: MarkerKind | None, face: Planes, turn_deg: float, bow_px: float = 0) -> None:
     if (x := _place(canvas, face.shape[2], face.shape[2] / 2)) is not None:
-        light = spread(canvas.rng, 0.06, 0.9)
-        _part(canvas, x, face.shape[2], turn_deg, colour(canvas.rng, _tray(canvas).rgb) * light)
+        if canvas.is_solid(x) or chance(canvas.rng, 0.5):  # rubble may lie right against it
+            light = spread(canvas.rng, 0.06, 0.9)
+            _part(canvas, x, face.shape[2], turn_deg, colour(canvas.rng, _tray(canvas).rgb) * light)
         box = canvas.lay(face, x + AXIS + 1j * canvas.rng.normal(0, 3), turn_deg, bow_px)
         if kind:
             _keep(canvas, MarkerLabel(kind, box, stands=True))

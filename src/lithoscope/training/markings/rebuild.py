@@ -9,6 +9,7 @@ import numpy as np
 import torch
 import typer
 
+from lithoscope import __version__
 from lithoscope.drillcore.reading.marking_maps import HEIGHT_PX, MARKER_KINDS, NETWORK, MarkingMaps
 from lithoscope.drillcore.reading.markings import each_marker_once, with_markings
 from lithoscope.drillcore.reading.strips import CORE_PX
@@ -25,6 +26,8 @@ from lithoscope.training.markings.network import ENCODER, MarkingsNet
 from lithoscope.training.markings.samples import MarkingSamples
 from lithoscope.training.markings.scoring import marker_scores
 from lithoscope.training.markings.strips import read_labelled, real_strips
+from lithoscope.training.trays.bundle import halved, restored, weights_name
+from lithoscope.training.trays.cards import start_of
 from lithoscope.training.trays.sources import site_of, sources_of
 
 STEPS, RENDERED_ROWS, KEPT_BACK = 9000, 800, "S-DD-201"
@@ -33,26 +36,43 @@ ENCODER_SOURCE = Source(
 )
 ABOUT = (
     "Finds run blocks and tags, sample tickets, spacers, written depths, loggers' Xs and ink along a row "
-    "of core. It learned for {steps} steps of {batch} samples from {photos} photos of {sites} sites, "
+    "of core. It learned from {photos} photos of {sites} sites, "
     "labelled by a model and checked by no geologist, and from rendered rows. Most of the real markers are "
     "of one site, and every X was rendered."
 )
 
 
-def rebuild(data: Path, labels: Sequence[PhotoLabel], out: OutputFolder, steps: int, kept_back: str) -> Model:
-    """A run that was stopped goes on, if it had the same labels and steps."""
+def rebuild(
+    data: Path,
+    labels: Sequence[PhotoLabel],
+    out: OutputFolder,
+    steps: int,
+    kept_back: str,
+    start: Model | None = None,
+) -> Model:
+    """From `start`, or from ImageNet's weights. A stopped run with the same arguments goes on."""
     taught, core_model = [label for label in labels if kept_back not in label.photo], open_model("fast")
     torch.manual_seed(0)
     strips = [strip for label in taught for strip in real_strips(label, data, core_model)]
-    samples, network = MarkingSamples(strips, RENDERED_ROWS, np.random.default_rng(0)), MarkingsNet()
-    key = hashlib.sha256(repr((taught, steps, core_model.fingerprint)).encode()).hexdigest()
+    samples = MarkingSamples(strips, RENDERED_ROWS, np.random.default_rng(0))
+    network = restored(MarkingsNet(pretrained=False), start.folder) if start else MarkingsNet()
+    training = {
+        "version": __version__,
+        "started_from": start and start_of(start),
+        "steps": steps,
+        "samples_a_step": BATCH,
+        "photos": len(taught),
+        "rendered_rows": RENDERED_ROWS,
+    }
+    key = hashlib.sha256(repr((taught, training, core_model.fingerprint)).encode()).hexdigest()
     fit(network, samples, steps, Checkpoint(out.state / "checkpoint.safetensors", key))
 
     examples = [torch.rand(2, 3, HEIGHT_PX, 256), torch.rand(1, 3, HEIGHT_PX, 400)]
     graph = to_onnx(network, examples, ["maps"], {0: "n", 3: "width"}, half=True, quick=True)
     unseen = [label for label in labels if label not in taught]
     scores = marker_scores([(_read(label, data, core_model, Session(graph)), label) for label in unseen])
-    return save_model(out, _card(taught, steps, {f"{kept_back}, kept back": scores}), {NETWORK: graph})
+    files = {NETWORK: graph, weights_name(MarkingsNet): halved(network.state_dict())}
+    return save_model(out, _card(taught, training, {f"{kept_back}, kept back": scores}), files)
 
 
 def _read(label: PhotoLabel, data: Path, core_model: Model, network: Session) -> tuple[Row, ...]:
@@ -65,17 +85,18 @@ def _read(label: PhotoLabel, data: Path, core_model: Model, network: Session) ->
     )
 
 
-def _card(taught: Sequence[PhotoLabel], steps: int, scores: dict[str, object]) -> Card:
+def _card(taught: Sequence[PhotoLabel], training: dict[str, object], scores: dict[str, object]) -> Card:
     sites = {site_of(label.photo) for label in taught}
     photos = (source for source in sources_of(sites) if source.name.endswith("model-labelled"))
     return Card(
         task="markings",
         name="markings",
         network="the first stages of MobileNetV4, and a decoder",
-        about=ABOUT.format(steps=steps, batch=BATCH, photos=len(taught), sites=len(sites)),
+        about=ABOUT.format(photos=len(taught), sites=len(sites)),
         classes=(*MARKER_KINDS, "no marker", "stands", "cross", "ink"),
         settings={"core_px": CORE_PX, "strip_height_px": HEIGHT_PX},
         sources=(*photos, ENCODER_SOURCE),
+        training=training,
         scores=scores,
     )
 
@@ -85,10 +106,12 @@ def main(
     out: Annotated[Path, typer.Option("--out", "-o", help="The model's folder.")],
     labels: Annotated[Path, typer.Option(help="Marker labels of those photos.")] = Path("labels/markers"),
     keep_back: Annotated[str, typer.Option(help="Score on the photos whose paths hold this.")] = KEPT_BACK,
+    start: Annotated[Path | None, typer.Option(help="A markings model to start from.")] = None,
     steps: int = STEPS,
 ) -> None:
+    started = open_model(start.absolute(), "markings") if start else None
     with OutputFolder(out, "train trays") as folder:
-        print(rebuild(data, read_marker_labels(labels), folder, steps, keep_back).card.scores)
+        print(rebuild(data, read_marker_labels(labels), folder, steps, keep_back, started).card.scores)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from lithoscope.drillcore.reading.strips import CORE_PX
 from lithoscope.images import Pixels, encode, resized
 from lithoscope.synthetic.paint import blurred, chance, pick, to_pixels
-from lithoscope.training.markings import inking, laying
+from lithoscope.training.markings import clutter, inking, laying
 from lithoscope.training.markings.canvas import SIZE, WIDTH_PX, Canvas, Sample
 from lithoscope.training.markings.labels import MarkerLabel
 from lithoscope.training.markings.strips import TALL_PX, Strip, rendered_strip
@@ -20,7 +20,8 @@ from lithoscope.training.trays.photos import balanced
 INKED = (
     (inking.add_natural_lines, 0.25),
     (inking.add_wetness, 0.25),
-    (inking.add_ink, 0.45),
+    (inking.add_ink, 0.35),
+    (inking.add_depth_tick, 0.25),
     (inking.add_crosses, 0.45),
     (inking.add_ink, 0.08),
 )
@@ -29,11 +30,12 @@ LAID = (
     (laying.add_bare_channel, 0.12),
     (laying.add_spacer, 0.02),
     (laying.add_block, 0.14),
-    (laying.add_tag_on_edge, 0.12),
+    (laying.add_tag_on_edge, 0.2),
     (laying.add_stone, 0.1),
     (laying.add_tag, 0.05),
-    (laying.add_ticket, 0.07),
+    (laying.add_ticket, 0.09),
 )
+OVERLAID = (clutter.add_tape, 0.1), (clutter.add_date, 0.06)
 
 
 class MarkingSamples:
@@ -65,6 +67,9 @@ class MarkingSamples:
         for lay, probability in LAID:
             if chance(rng, probability):
                 lay(canvas, self.cutouts)
+        for add, probability in OVERLAID:
+            if chance(rng, probability):
+                add(canvas)
         flips = tuple(axis for axis, probability in enumerate((0.25, 0.4)) if chance(rng, probability))
         sample = {"images": _photographed(canvas), **canvas.targets()}
         return {name: np.flip(values, flips).copy() if flips else values for name, values in sample.items()}

@@ -40,7 +40,7 @@ class Strip:
     def of(cls, pixels: Pixels, frame: StripFrame) -> "Strip":
         row = frame.row
         solid = [(frame.x_of(span.start), frame.x_of(span.end)) for span in row.spans if span.kind == "solid"]
-        traces = [frame.to_strip(joint.trace) @ (1, 1j) for joint in row.breaks]
+        traces = [frame.to_strip(joint.trace) @ (1, 1j) for joint in row.breaks if joint.trace]
         return cls(pixels, (frame.x_of(0), frame.x_of(1)), np.reshape(solid, (-1, 2)), traces)
 
     def textures(self) -> Iterator[Pixels]:
