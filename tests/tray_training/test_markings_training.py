@@ -5,11 +5,10 @@ import pytest
 
 pytest.importorskip("torch")
 
-from lithoscope.drillcore.reading.marking_maps import MARKER_KINDS
+from lithoscope.drillcore.reading.marking_maps import MARKER_KINDS, markings_model
 from lithoscope.files import OutputFolder
 from lithoscope.training.markings import rebuild
 from lithoscope.training.markings.labels import MarkerLabel, PhotoLabel
-from lithoscope.training.markings.network import MarkingsNet
 from lithoscope.training.markings.samples import MarkingSamples
 from lithoscope.training.markings.strips import rendered_strip
 
@@ -32,7 +31,6 @@ def test_samples_teach_every_kind_and_xs_and_ink():
 
 
 def test_the_rebuild_writes_a_model_whose_card_tells_how(rendered_trays, tmp_path, monkeypatch):
-    monkeypatch.setattr(rebuild, "MarkingsNet", lambda: MarkingsNet(pretrained=False))
     monkeypatch.setattr(rebuild, "RENDERED_ROWS", 2)
     labels = []
     for path, tray in rendered_trays.items():
@@ -45,6 +43,9 @@ def test_the_rebuild_writes_a_model_whose_card_tells_how(rendered_trays, tmp_pat
             )
         )
     with OutputFolder(tmp_path, "train trays") as out:
-        card = rebuild.rebuild(tmp_path, labels, out, steps=2, kept_back=labels[0].photo).card
-    assert "2 steps of 12 samples from 2 photos" in card.about
+        card = rebuild.rebuild(
+            tmp_path, labels, out, steps=2, kept_back=labels[0].photo, start=markings_model()
+        ).card
+    assert (card.training["steps"], card.training["photos"]) == (2, 2)
+    assert card.training["started_from"]["fingerprint"] == markings_model().fingerprint
     assert next(iter(card.scores.values()))["run"]["labelled"] == 2

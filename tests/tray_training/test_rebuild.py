@@ -47,9 +47,18 @@ def test_a_site_that_cannot_be_left_out_is_refused(job, site, reason):
 def test_a_rebuild_changes_only_the_tracer_of_its_start_and_says_so(job, monkeypatch):
     monkeypatch.setitem(rebuild.STEPS, "joints", 2)
     monkeypatch.setattr(bundle, "to_onnx", lambda *_, **__: b"a graph")
-    replace(job, start=BUNDLED).save()
+    replace(job, start=BUNDLED, only=["joints"]).save()
     for grade, changed in (("fast", {"joints.onnx", "tracer.safetensors"}), ("accurate", {"joints.onnx"})):
         start, card = open_model(grade), open_model(job.out / grade).card
         assert {name for name, _ in card.files.items() - start.card.files.items()} == changed
         assert card.training["started_from"]["fingerprint"] == start.fingerprint
         assert (card.training["steps"], card.sources) == ({"joints": 2}, start.card.sources)
+
+
+def test_the_head_is_fitted_alone_to_the_features_that_it_runs_on(job, data, monkeypatch):
+    monkeypatch.setitem(rebuild.STEPS, "head", 2)
+    monkeypatch.setattr(bundle, "to_onnx", lambda *_, **__: b"a graph")
+    replace(job, start=BUNDLED, only=["head"]).save()
+    for grade, changed in (("fast", set()), ("accurate", {"head.onnx", "backbonehead.safetensors"})):
+        card = open_model(job.out / grade).card
+        assert {name for name, _ in card.files.items() - open_model(grade).card.files.items()} == changed

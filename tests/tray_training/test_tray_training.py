@@ -18,7 +18,8 @@ from lithoscope.errors import UsageError
 from lithoscope.inference.dinov2 import WEIGHTS
 from lithoscope.inference.dinov2_graph import build_graph
 from lithoscope.inference.model import open_model
-from lithoscope.inference.session import Session
+from lithoscope.inference.session import Session, as_batch
+from lithoscope.synthetic.row import render_row
 from lithoscope.training.networks.adapted_dinov2 import AdaptedDinov2
 from lithoscope.training.networks.profile import Tracer
 from lithoscope.training.trays import stages
@@ -117,6 +118,16 @@ def test_the_backbone_in_training_is_the_backbone_that_runs(data, tmp_path):
     ours = Session(build_graph(WEIGHTS.fetch(), WINDOW_PX, LAYERS, adapters, int8=False))(images.numpy())
     with torch.no_grad():
         assert np.stack(ours) == pytest.approx(torch.stack(twin(images)).numpy(), abs=0.05)
+
+
+def test_bands_of_one_patch_change_nothing_and_taller_ones_little(data):
+    strip = render_row(np.random.default_rng(0), WINDOW_PX[1], height_px=WINDOW_PX[0]).pixels
+    exact, single, banded = (
+        Session(build_graph(WEIGHTS.fetch(), WINDOW_PX, (3,), None, False, bands))(as_batch([strip]))[0]
+        for bands in (None, {"1": [1] * 6}, {"0": [2, 1, 1, 2], "2": [3, 3]})
+    )
+    assert single == pytest.approx(exact, abs=1e-3)
+    assert 0.8 < np.corrcoef(banded.ravel(), exact.ravel())[0, 1] < 0.999
 
 
 def test_each_stage_of_the_rebuild_takes_a_step(data, photos, monkeypatch):

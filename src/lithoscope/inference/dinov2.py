@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -24,14 +25,20 @@ CHANNELS = 384
 GRAPH_FORMAT = 1
 
 
-def open_dinov2(size_px: tuple[int, int], layers: tuple[int, ...], adapters: Path | None = None) -> Session:
+def open_dinov2(
+    size_px: tuple[int, int],
+    layers: tuple[int, ...],
+    adapters: Path | None = None,
+    bands: Mapping[str, Sequence[int]] | None = None,
+) -> Session:
     """A session from `as_batch` images of `size_px` (height, width) to the tokens after each of `layers`.
 
     Each output is N x (1 + patches) x CHANNELS, the class token first. `adapters` is a safetensors file
-    of low-rank changes to the weights. On a CPU the weights are int8.
+    of low-rank changes to the weights. On a CPU the weights are int8. `bands` saves time: from each layer
+    that it names, counting from 0, the rows of patches are merged into bands of those heights.
     """
     int8 = not gpu_providers()
-    recipe = [GRAPH_FORMAT, WEIGHTS.sha256, size_px, layers, adapters and sha256_of(adapters), int8]
+    recipe = [GRAPH_FORMAT, WEIGHTS.sha256, size_px, layers, adapters and sha256_of(adapters), int8, bands]
     stem = f"dinov2-{hashlib.sha256(msgspec.json.encode(recipe)).hexdigest()[:16]}"
     cache = Path(os.environ.get("LITHOSCOPE_CACHE") or user_cache_path("lithoscope"))
     with ExitStack() as held:
@@ -48,6 +55,6 @@ def open_dinov2(size_px: tuple[int, int], layers: tuple[int, ...], adapters: Pat
                 return Session(path)
         from lithoscope.inference.dinov2_graph import build_graph
 
-        graph = build_graph(WEIGHTS.fetch(), size_px, layers, adapters, int8)
+        graph = build_graph(WEIGHTS.fetch(), size_px, layers, adapters, int8, bands)
         write_atomically(cache / f"{stem}-{hashlib.sha256(graph).hexdigest()[:16]}.onnx", graph)
     return Session(graph)

@@ -1,5 +1,8 @@
 """The ONNX graph of DINOv2-small, written in ONNX Runtime's fused operators."""
 
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +14,19 @@ from safetensors.numpy import load_file
 
 from lithoscope.inference.session import IMAGENET_MEAN, IMAGENET_STD, Floats
 
-HEADS = 6
+HEADS, PATCHES = 6, "embeddings.patch_embeddings.projection"
 FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "FastGelu"}
 # Seven bits: eight overflow on processors without VNNI.
 LARGEST_WEIGHT = 63
 
 
 def build_graph(
-    weights_file: Path, size_px: tuple[int, int], layers: tuple[int, ...], adapters: Path | None, int8: bool
+    weights_file: Path,
+    size_px: tuple[int, int],
+    layers: tuple[int, ...],
+    adapters: Path | None,
+    int8: bool,
+    bands: Mapping[str, Sequence[int]] | None = None,
 ) -> bytes:
     weights = load_file(weights_file)
     changes = load_file(adapters) if adapters else {}
@@ -27,9 +35,15 @@ def build_graph(
         weights[f"{name}.weight"] = weights[f"{name}.weight"] + change
     graph = _Graph(weights, int8)
     tokens, outputs = graph.embed("images", size_px), []
-    for layer in range(max(layers)):
-        tokens = graph.block(tokens, f"encoder.layer.{layer}")
-        if layer + 1 in layers:
+    columns, heights = size_px[1] // weights[f"{PATCHES}.weight"].shape[-1], None
+    bands = bands or {}
+    for first, end in pairwise(sorted({0, *layers, *map(int, bands)})):
+        names = [f"encoder.layer.{layer}" for layer in range(first, end)]
+        if heights := bands.get(str(first), heights):
+            tokens = graph.banded_blocks(tokens, names, _membership(heights, columns))
+        else:
+            tokens = reduce(graph.block, names, tokens)
+        if end in layers:
             outputs.append(graph.norm(tokens, "layernorm"))
     body = helper.make_graph(
         graph.nodes,
@@ -50,6 +64,14 @@ def positions(table: Floats, rows: int, columns: int) -> Floats:
     return np.concatenate([table[:1], np.stack(grid, axis=1)])
 
 
+def _membership(heights: Sequence[int], columns: int) -> Floats:
+    """Tokens x merged tokens: 1 where a patch is in that band of its column. The class token is alone."""
+    patches = np.kron(np.eye(len(heights)).repeat(heights, axis=0), np.eye(columns))
+    members = np.pad(patches, (1, 0)).astype(np.float32)
+    members[0, 0] = 1
+    return members
+
+
 class _Graph:
     def __init__(self, weights: dict[str, Floats], int8: bool) -> None:
         self.weights, self.int8 = weights, int8
@@ -67,10 +89,10 @@ class _Graph:
         return self.constants[-1].name
 
     def embed(self, images: str, size_px: tuple[int, int]) -> str:
-        kernel = self.weights["embeddings.patch_embeddings.projection.weight"]
+        kernel = self.weights[f"{PATCHES}.weight"]
         channels, patch = len(kernel), kernel.shape[-1]
         kernel = kernel / np.array(IMAGENET_STD, np.float32)[:, None, None]
-        bias = self.weights["embeddings.patch_embeddings.projection.bias"]
+        bias = self.weights[f"{PATCHES}.bias"]
         bias = bias - kernel.sum((2, 3)) @ np.array(IMAGENET_MEAN, np.float32)
         table = positions(self.weights["embeddings.position_embeddings"][0], *(px // patch for px in size_px))
         table[0] += self.weights["embeddings.cls_token"][0, 0]
@@ -93,6 +115,12 @@ class _Graph:
         hidden = self.apply("FastGelu", self.linear(self.norm(tokens, f"{name}.norm2"), f"{name}.mlp.fc1"))
         change = self.linear(hidden, f"{name}.mlp.fc2", self.weights[f"{name}.layer_scale2.lambda1"])
         return self.apply("Add", tokens, change)
+
+    def banded_blocks(self, tokens: str, names: Sequence[str], members: Floats) -> str:
+        """The blocks see the mean of each band's patches, which all take the change that is made to it."""
+        merged = self.apply("MatMul", (members / members.sum(axis=0)).T.copy(), tokens)
+        change = self.apply("Sub", reduce(self.block, names, merged), merged)
+        return self.apply("Add", tokens, self.apply("MatMul", members, change))
 
     def norm(self, tokens: str, name: str) -> str:
         scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]

@@ -44,7 +44,8 @@ class CoreNetworks:
         self._tracer = Session(model.folder / TRACER)
         self._head = Session(model.folder / HEAD) if HEAD in model.card.files else None
         if self._head:
-            self._backbone = open_dinov2(WINDOW_PX, LAYERS, model.folder / ADAPTERS)
+            bands = model.card.settings.get("bands")
+            self._backbone = open_dinov2(WINDOW_PX, LAYERS, model.folder / ADAPTERS, bands)
             self._head_vote = float(model.card.settings["head_vote"])
 
     def tokens(self, strips: Floats) -> Floats:

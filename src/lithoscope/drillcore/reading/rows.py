@@ -1,7 +1,7 @@
 """Finding the rows of core in a photo.
 
-A small network marks the axes of lying rows and says how thick the core is. It is shown the photo both ways
-up, and the way in which it sees more core stands.
+A small network marks the axes of lying rows and says how thick the core is. If it sees little core, it is
+shown the photo the other way up too, and the way in which it sees more stands.
 """
 
 import math
@@ -87,7 +87,9 @@ def _best_look(photo: Pixels, finder: Session) -> _Look:
         return best(_look(small, upright, photo.shape[:2], finder) for upright in ways)
 
     area = photo.shape[0] * photo.shape[1]
-    look = look_at(scale := math.sqrt(FIRST_LOOK_PIXELS / area))
+    look = look_at(scale := math.sqrt(FIRST_LOOK_PIXELS / area), [False])
+    if look.on_axis < LITTLE_CORE:
+        look = best([look, look_at(scale, [True])])
     if look.on_axis < LITTLE_CORE:
         look = best([look, *(look_at(scale * factor) for factor in OTHER_SCALES)])
     if look.rows and not look.well_sized:

@@ -37,10 +37,13 @@ def read_lines(photo: Raster, areas: Sequence[Sequence[Row]]) -> list[Line]:
     return sorted(lines, key=lambda line: float(order @ line.start))
 
 
-def _headings(box: Row) -> tuple[tuple[int, int], ...]:
+def is_stubby(box: Row) -> bool:
     """One or two figures are as high as they are long, and may run any way."""
-    is_stubby = box.length_px < STUBBY * box.diameter_px
-    return tuple(heading for heading in HEADINGS if is_stubby or abs(box.direction @ heading) > 0.7)
+    return box.length_px < STUBBY * box.diameter_px
+
+
+def _headings(box: Row) -> tuple[tuple[int, int], ...]:
+    return tuple(heading for heading in HEADINGS if is_stubby(box) or abs(box.direction @ heading) > 0.7)
 
 
 def _right_way_up(

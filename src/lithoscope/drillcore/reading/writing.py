@@ -9,7 +9,7 @@ from lithoscope.drillcore.reading.graduations import GRADUATED_PX, find_tapes
 from lithoscope.drillcore.reading.margins import margins_of
 from lithoscope.drillcore.reading.ruler_numbers import with_ruler_apart
 from lithoscope.drillcore.reading.strips import StripFrame, brightened
-from lithoscope.drillcore.reading.text_lines import read_lines, turned
+from lithoscope.drillcore.reading.text_lines import is_stubby, read_lines, turned
 from lithoscope.drillcore.records.tray import Marker, Row, Tray
 from lithoscope.drillcore.records.writing import Line, Ruler, Writing
 from lithoscope.images import Raster, resized
@@ -83,7 +83,9 @@ def _marker_text(photo: Raster, marker: Marker) -> str:
         return ""
     x, y = (left + right) / 2, (top + bottom) / 2
     face = Row((x - width_px / 2, y), (x + width_px / 2, y), height_px)
-    lines = read_lines(photo, [_find_boxes(photo, face, min(3, MARKER_PX / side_px))])
+    boxes = _find_boxes(photo, face, min(3, MARKER_PX / side_px))
+    # A depth of one or two figures stands alone. Beside other writing, so short a box is a blot or a count.
+    lines = read_lines(photo, [[box for box in boxes if not is_stubby(box)] or boxes[:1]]) if boxes else []
     return "; ".join(line.text for line in lines)
 
 

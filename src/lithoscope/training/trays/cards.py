@@ -29,7 +29,8 @@ SETTINGS = {
     "face_shrinks": [1, 2, 4],
     "face_least_logit": 2.0,
 }
-HEAD_VOTE = 0.6
+# Pieces are measured on the axis, so the backbone merges the patches at the core's sides, and then each half.
+HEAD_SETTINGS = {"head_vote": 0.6, "bands": {"0": [2, 1, 1, 2], "8": [3, 3]}}
 
 
 def card_of(grade: str, sites: Sequence[str], training: dict[str, Any], start: Model | None) -> Card:
@@ -41,7 +42,7 @@ def card_of(grade: str, sites: Sequence[str], training: dict[str, Any], start: M
         network=network,
         about=ABOUT.format(needs=needs, photos=len(sites), sites=len(set(sites))),
         classes=CLASSES,
-        settings=SETTINGS | ({"head_vote": HEAD_VOTE} if grade == "accurate" else {}),
+        settings=SETTINGS | (HEAD_SETTINGS if grade == "accurate" else {}),
         sources=sources_of(set(sites) | sites_among(start.card.sources if start else ())),
         training={"version": __version__} | training,
     )

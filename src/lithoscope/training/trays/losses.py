@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from lithoscope.drillcore.reading.networks import CoreNetworks
 from lithoscope.drillcore.reading.profile import CLASSES
 from lithoscope.drillcore.reading.strips import CORE_PX
 from lithoscope.training.joints.losses import soft_dice
@@ -23,6 +24,13 @@ def profile_losses(logits: Tensor, batch: Batch) -> dict[str, Tensor]:
     material = -logits[:, :-1].log_softmax(1).masked_fill(~right, -1e4).logsumexp(1)
     ends = F.binary_cross_entropy_with_logits(logits[:, -1], batch["ends"], reduction="none")
     return {"material": material.mean(), "ends": END_WEIGHT * (ends * (classes != ANY_CLASS)).mean()}
+
+
+def head_losses(networks: CoreNetworks, head: nn.Module, batch: Batch, _: float) -> dict[str, Tensor]:
+    """On the backbone's features as they will really run, in int8 and in bands."""
+    strips = batch["images"]
+    tokens = torch.from_numpy(networks.tokens(strips.cpu().numpy())).to(strips.device)
+    return profile_losses(head(strips, tokens), batch)
 
 
 def lesson_loss(logits: Tensor, lesson: Tensor) -> Tensor:

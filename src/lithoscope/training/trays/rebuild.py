@@ -12,14 +12,14 @@ import typer
 
 from lithoscope.batch import usable_cores
 from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos
-from lithoscope.drillcore.reading.networks import ADAPTERS, TRACER
+from lithoscope.drillcore.reading.networks import ADAPTERS, HEAD, TRACER
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder, sha256_of, write_atomically
 from lithoscope.images import find_images, read_image
 from lithoscope.inference.model import Model, open_model, save_model
 from lithoscope.training.loop import Checkpoint
 from lithoscope.training.networks.finder import RowFinder
-from lithoscope.training.networks.profile import Tracer
+from lithoscope.training.networks.profile import BackboneHead, Tracer
 from lithoscope.training.trays.bundle import (
     Network,
     finder_files,
@@ -34,14 +34,23 @@ from lithoscope.training.trays.photos import LabelledPhoto
 from lithoscope.training.trays.refining import refine_tracer
 from lithoscope.training.trays.scores import scores_of
 from lithoscope.training.trays.sources import SCENERY, SITES, folder_of, site_of, sites_among
-from lithoscope.training.trays.stages import Effort, Teacher, train_finder, train_teacher, train_tracer
+from lithoscope.training.trays.stages import (
+    Effort,
+    Teacher,
+    refit_head,
+    train_finder,
+    train_teacher,
+    train_tracer,
+)
 
-STEPS = {"row finder": 10000, "backbone head": 2500, "tracer": 8000, "joints": 3000}
+STEPS = {"row finder": 10000, "backbone head": 2500, "tracer": 8000, "joints": 3000, "head": 1000}
+# The stages that go on from finished models.
+LAST_STAGES = ("joints", "head")
 
 
 @dataclass(frozen=True)
 class Rebuild:
-    """With a `start`, a folder that holds both grades, only the last stage is run.
+    """With a `start`, a folder that holds both grades, only the last stages are run: those in `only`, if any.
 
     Each stage's weights are kept in `out` under a key of all that went into them, and are not trained again.
     """
@@ -53,8 +62,11 @@ class Rebuild:
     effort: Effort
     leave_out: Sequence[str] = ()
     start: Path | None = None
+    only: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        if not set(self.only) <= set(LAST_STAGES if self.start else ()):
+            raise UsageError(f"--only needs --start, and takes {' or '.join(LAST_STAGES)}.")
         if unknown := sorted(set(self.leave_out) - set(SITES)):
             raise UsageError(f"There is no site {unknown[0]}. The sites are {', '.join(SITES)}.")
         for model in self.started.values():
@@ -70,6 +82,10 @@ class Rebuild:
             if self.start
             else {}
         )
+
+    @property
+    def steps(self) -> dict[str, int]:
+        return {stage: STEPS[stage] for stage in (self.only or LAST_STAGES if self.start else STEPS)}
 
     @cached_property
     def labelled(self) -> list[tuple[TrayLabel, Path, tuple[TracedStretch, ...]]]:
@@ -117,12 +133,22 @@ class Rebuild:
 
         return self._stage("joints", Tracer, refine)
 
+    def refitted(self, model: Model) -> BackboneHead:
+        def refit(steps: int, checkpoint: Checkpoint) -> BackboneHead:
+            return refit_head(model, self.photos, steps, self.effort, checkpoint)
+
+        return self._stage("head", BackboneHead, refit)
+
     def save(self) -> None:
-        tracer, sites = material_files(self.refined()), [site_of(label.photo) for label, *_ in self.labelled]
+        tracer = material_files(self.refined()) if "joints" in self.steps else {}
+        sites = [site_of(label.photo) for label, *_ in self.labelled]
         for grade in GRADES:
-            files = self._without_tracer(grade) | (tracer if grade == "fast" else {TRACER: tracer[TRACER]})
+            own = {name: file for name, file in tracer.items() if grade == "fast" or name == TRACER}
+            files = self._without_tracer(grade) | own
             card = card_of(grade, sites, self._training(grade), self.started.get(grade))
             with OutputFolder(self.out / grade, "train trays") as folder:
+                if HEAD in files and "head" in self.steps:
+                    files |= material_files(self.refitted(save_model(folder, card, files)))
                 scores = scores_of(save_model(folder, card, files), self.data)
                 save_model(folder, replace(card, scores=scores), files)
 
@@ -141,7 +167,7 @@ class Rebuild:
     def _training(self, grade: str) -> dict[str, Any]:
         return {
             "started_from": start_of(self.started[grade]) if self.start else None,
-            "steps": {"joints": STEPS["joints"]} if self.start else STEPS,
+            "steps": self.steps,
             "most_minutes_a_stage": self.effort.minutes,
             "seed": self.effort.seed,
             "photos": len(self.labelled),
@@ -166,6 +192,7 @@ def main(
     start: Annotated[
         Path | None, typer.Option(help="A folder with the fast and accurate to start from.")
     ] = None,
+    only: Annotated[list[str] | None, typer.Option(help="With --start, a stage to run alone.")] = None,
     labels: Annotated[Path, typer.Option(help="More labels of those photos.")] = Path("labels/trays"),
     traces: Annotated[Path, typer.Option(help="Joints drawn on them.")] = Path("labels/traces"),
     leave_out: Annotated[list[str] | None, typer.Option(help="A site to keep unseen; repeatable.")] = None,
@@ -173,7 +200,9 @@ def main(
 ) -> None:
     workers = usable_cores() - 1 if torch.cuda.is_available() else 0
     try:
-        Rebuild(data, labels, traces, out, Effort(minutes, workers), leave_out or (), start).save()
+        Rebuild(
+            data, labels, traces, out, Effort(minutes, workers), leave_out or (), start, only or ()
+        ).save()
     except UsageError as error:
         raise typer.BadParameter(str(error)) from error
 

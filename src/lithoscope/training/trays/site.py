@@ -4,10 +4,10 @@ import hashlib
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import torch
 from torch import Tensor
 
 from lithoscope.drillcore.evaluation.labels import TrayLabel
@@ -22,7 +22,7 @@ from lithoscope.training.loop import Checkpoint, Recipe, train
 from lithoscope.training.networks.finder import RowFinder
 from lithoscope.training.networks.profile import BackboneHead, Tracer
 from lithoscope.training.trays.bundle import finder_files, material_files, restored
-from lithoscope.training.trays.losses import finder_losses, profile_losses
+from lithoscope.training.trays.losses import finder_losses, head_losses
 from lithoscope.training.trays.photos import LabelledPhoto
 from lithoscope.training.trays.refining import tracer_losses, with_faces
 from lithoscope.training.trays.replay import Batch, replayed
@@ -120,12 +120,6 @@ def _scores(model: Model, trays: Sequence[Labelled]) -> Scores:
 def _fit_material(
     base: Model, photos: list[LabelledPhoto], recipe: Recipe, checkpoint: Checkpoint
 ) -> dict[str, bytes]:
-    def head_loss(head: BackboneHead, batch: Batch, _: float) -> dict[str, Tensor]:
-        strips = batch["images"]
-        # The features are those that will really run, int8 and all.
-        tokens = torch.from_numpy(networks_of(base).tokens(strips.cpu().numpy())).to(strips.device)
-        return profile_losses(head(strips, tokens), batch)
-
     def tracer_loss(tracer: Tracer, batches: tuple[Batch, Batch], _: float) -> dict[str, Tensor]:
         return tracer_losses(tracer, *batches)[0]
 
@@ -136,7 +130,7 @@ def _fit_material(
     train(
         network,
         batches,
-        head_loss if has_head else tracer_loss,
+        partial(head_losses, networks_of(base)) if has_head else tracer_loss,
         recipe,
         checkpoint=checkpoint,
         title="Pieces",

@@ -1,21 +1,30 @@
-"""The three trainings that make the core networks from nothing. The backbone's head teaches BATNet-Lite."""
+"""The trainings that make the core networks from nothing. The backbone's head teaches BATNet-Lite."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lithoscope.drillcore.reading.networks import LAYERS, WINDOW_PX, as_grid, as_windows
+from lithoscope.drillcore.reading.networks import LAYERS, WINDOW_PX, as_grid, as_windows, networks_of
 from lithoscope.images import Pixels
 from lithoscope.inference.dinov2 import CHANNELS, WEIGHTS
-from lithoscope.training.loop import Recipe, processes, train
+from lithoscope.inference.model import Model
+from lithoscope.training.loop import Checkpoint, Recipe, processes, train
 from lithoscope.training.networks.adapted_dinov2 import AdaptedDinov2
 from lithoscope.training.networks.finder import RowFinder
 from lithoscope.training.networks.profile import BackboneHead, Tracer
-from lithoscope.training.trays.losses import finder_losses, lesson_loss, profile_losses, trace_losses
+from lithoscope.training.trays.bundle import restored
+from lithoscope.training.trays.losses import (
+    finder_losses,
+    head_losses,
+    lesson_loss,
+    profile_losses,
+    trace_losses,
+)
 from lithoscope.training.trays.photos import LabelledPhoto
 from lithoscope.training.trays.replay import Batch, replayed
 from lithoscope.training.trays.scene_samples import SceneSamples
@@ -74,6 +83,19 @@ def train_teacher(photos: Sequence[LabelledPhoto], steps: int, effort: Effort) -
     recipe = effort.recipe(steps, 2e-3)
     train(teacher, batches, loss, recipe, rate_scales={"backbone": 0.25}, title="Backbone head")
     return teacher
+
+
+def refit_head(
+    model: Model, photos: Sequence[LabelledPhoto], steps: int, effort: Effort, checkpoint: Checkpoint
+) -> BackboneHead:
+    """The model's head learned from exact features. This fits it to the cheaper ones that it runs on."""
+    head, batches = (
+        restored(BackboneHead(), model.folder),
+        replayed(StripSamples(photos), 8, 8, effort.workers),
+    )
+    loss = partial(head_losses, networks_of(model))
+    train(head, batches, loss, effort.recipe(steps, 4e-4), checkpoint=checkpoint, title="Head")
+    return head
 
 
 def train_tracer(photos: Sequence[LabelledPhoto], teacher: Teacher, steps: int, effort: Effort) -> Tracer:
