@@ -40,6 +40,13 @@ def test_runs_with_no_marker_between_them_share_the_loss_and_say_so():
     assert "4 of 4 runs" in problem.problem
 
 
+def test_core_is_laid_in_a_gap_between_runs_only_if_the_runs_have_no_room_for_it():
+    runs = [(0, 1), (4, 6)]
+    uncored = log_of({"BH1 0-6.jpg": ["s1000"] * 3}, runs=runs)
+    assert (values(uncored, "tcr"), zones(uncored)) == ([100, 0, 100], [(1, 4)])
+    assert values(log_of({"BH1 0-6.jpg": ["s1000"] * 6}, runs=runs), "tcr") == [100] * 3
+
+
 def test_a_missed_marker_is_no_problem_where_nothing_was_lost():
     log = log_of({"BH1 0-3.jpg": ["s1000"] * 3}, runs=RUNS)
     assert (values(log, "tcr_low"), log.problems) == ([100, 100], ())

@@ -10,6 +10,9 @@ from lithoscope.drillcore.records.drilling import runs_between
 from lithoscope.drillcore.records.options import LossAt
 from lithoscope.drillcore.records.tray import ROCK
 
+# The share of a gap's length that must be lacking. It is under 1, as rubble measures long.
+UNCORED = 0.9
+
 
 class Loss(NamedTuple):
     """Lost core that lies below this much of its stretch's core."""
@@ -26,6 +29,7 @@ class _Part(NamedTuple):
     free_m: float
     known_m: float
     known_below_m: float | None
+    is_run: bool
 
 
 def losses_in(stretch: Stretch, lengths_m: Sequence[float], loss_at: LossAt) -> Iterator[Loss]:
@@ -49,14 +53,25 @@ def _parts(stretch: Stretch) -> Iterator[_Part]:
     ends_m = {end_m for run in runs for end_m in (run.from_m, run.to_m) if top_m < end_m < base_m}
     for from_m, to_m in pairwise([top_m, *sorted(ends_m), base_m]):
         known_m, below_m = 0.0, None
-        for run in runs_between(runs, from_m, to_m)[:1]:
+        for run in (own := runs_between(runs, from_m, to_m)[:1]):
             known_m = stretch.known_m.get(run, 0)
             below_m = None if run.loss_from_m is None else max(0, run.loss_from_m - from_m)
-        yield _Part((from_m + to_m) / 2, max(0, to_m - from_m - known_m), known_m, below_m)
+        yield _Part((from_m + to_m) / 2, max(0, to_m - from_m - known_m), known_m, below_m, bool(own))
 
 
 def _shared(lacking_m: float, parts: Sequence[_Part], top_m: float, base_m: float) -> list[float]:
-    """By length, among the parts between the markers; of those, the ones with no known loss if they can."""
+    """A gap between the runs is taken to be uncored if the core has room without it."""
+    gaps_m = [0 if part.is_run else part.free_m for part in parts]
+    if not 0 < UNCORED * sum(gaps_m) <= lacking_m:
+        return _by_length(lacking_m, parts, top_m, base_m)
+    filled = min(1, lacking_m / sum(gaps_m))
+    runs = [part._replace(free_m=part.free_m * part.is_run) for part in parts]
+    rest_m = _by_length(lacking_m - filled * sum(gaps_m), runs, top_m, base_m)
+    return [filled * gap_m + share_m for gap_m, share_m in zip(gaps_m, rest_m, strict=True)]
+
+
+def _by_length(lacking_m: float, parts: Sequence[_Part], top_m: float, base_m: float) -> list[float]:
+    """Among the parts between the markers; of those, the ones with no known loss if they can."""
     every = [part.free_m for part in parts]
     between = [part.free_m * (top_m < part.middle_m < base_m) for part in parts]
     unknown = [free_m * (not part.known_m) for free_m, part in zip(between, parts, strict=True)]
