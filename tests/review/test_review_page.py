@@ -136,6 +136,7 @@ def test_one_key_steps_through_the_doubts_and_the_arrows_pan(log, serve, new_tab
 def test_a_job_in_feet_is_edited_and_recorded_in_feet_and_a_name_stays_text(tmp_path, serve, new_tab):
     out = known_log(tmp_path, row_length="0.3048m", units="ft")
     page = open_tray(new_tab, serve(out)[1])
+    expect(page.locator(".piece title").first).to_have_text("1.8 in")
     page.get_by_role("button", name="Fix depths").click()
     submit(page, {"Hole": "<b>BH/2</b>", "To, ft": "9"})
     expect(page.locator("dialog")).to_contain_text("the smaller first")

@@ -71,3 +71,8 @@ def test_with_no_ruler_a_reviewer_s_scale_serves_and_without_either_the_job_stop
         assert scales(log_with([writing], corrections=measured, **NO_SCALE)) == [(1.2, "review")]
     with pytest.raises(UsageError, match="no ruler was read"):
         log_with(["BH1; 0.0-3.0"], **NO_SCALE)
+
+
+def test_in_feet_a_contradicted_diameter_is_given_in_inches():
+    (problem,) = log_with({"BH1 0-3m.jpg": ruler()}, diameter_mm=47.6, units="ft").problems
+    assert "2.36 in thick, not the 1.87 in" in problem.problem

@@ -17,7 +17,7 @@ from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling, runs_between
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import CoreLog
-from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.options import LogOptions, Units
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.files import PathLike
 from lithoscope.jobs.calibration_file import NAME, calibration_json
@@ -37,6 +37,7 @@ class Calibrated:
     calibration: Calibration
     gains: tuple[Gain, ...]
     path: Path
+    unit: Units
     tables: tuple[TableSummary, ...] = ()
 
     def summary(self) -> str:
@@ -47,7 +48,7 @@ class Calibrated:
             + ("" if gain.is_real else " That is no gain.")
             for gain in self.gains
         ]
-        if said := calibration_of(self.calibration):
+        if said := calibration_of(self.calibration, self.unit):
             return "\n".join([*lines, said, f'To apply it, log again with --calibration "{self.path}".'])
         return "\n".join([*lines, f"Calibrating brings no gain here, so {self.path} changes nothing."])
 
@@ -76,7 +77,7 @@ def calibrate_log(out: PathLike, hand_log: TableSource | None = None) -> Calibra
     tested = {gain.before.index: (round(gain.before.error, 1), round(gain.after.error, 1)) for gain in gains}
     with held(out, brief=True) as folder:
         path = folder.write(NAME, calibration_json(calibration, tested))
-    return Calibrated(calibration, tuple(gains), path, tables)
+    return Calibrated(calibration, tuple(gains), path, job.options.units, tables)
 
 
 def _logger(

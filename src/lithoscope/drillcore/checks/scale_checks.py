@@ -40,12 +40,12 @@ def core_sizes(hole: Hole) -> Faults:
         odd = [photo for photo in hole.photos if not is_of_size(photo.width_mm, options)]
         fills = [photo.fill for photo in odd if photo.has_depths and photo.length_m > 0]
         odd = [] if fills and NEARLY_FULL <= median(fills) <= HIGH_FILL else odd
-        advice = f", not {options.diameter_mm:g} mm. Check --row-length, or leave out --diameter."
+        advice = f", not {options.small(options.diameter_mm)}. Check --row-length, or leave out --diameter."
     else:
         odd = [photo for photo in hole.photos if not THINNEST_CORE_MM <= photo.width_mm <= THICKEST_CORE_MM]
         advice = ". Check --row-length. If it is right, give --diameter too."
-    usual_mm = median(photo.width_mm for photo in odd) if odd else 0
-    yield from ((photo, f"At this scale the core would be {usual_mm:.0f} mm thick{advice}") for photo in odd)
+    usual = options.small(round(median(photo.width_mm for photo in odd))) if odd else ""
+    yield from ((photo, f"At this scale the core would be {usual} thick{advice}") for photo in odd)
 
 
 def steady_misfit(hole: Hole) -> Faults:

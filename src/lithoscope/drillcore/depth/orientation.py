@@ -67,7 +67,8 @@ def with_dips(column: Column, drilling: Drilling, options: LogOptions) -> Column
         for index, piece in enumerate(pieces)
         if (found := piece.contact) and found.origin and found.origin_from != "box"
     }
-    unused = orient(oriented := list(fractures.values()), betas, drilling.survey.get(key, ()), line)
+    oriented, survey = list(fractures.values()), drilling.survey.get(key, ())
+    unused = orient(oriented, betas, survey, line, options.small(1000 * BETA_REACH_M))
     for index, contact in zip(fractures, oriented, strict=True):
         pieces[index] = replace(pieces[index], contact=contact)
     causes = (f"{column.hole} at {options.show(beta.depth_m)} has no dip: {why}." for beta, why in unused)
@@ -76,7 +77,11 @@ def with_dips(column: Column, drilling: Drilling, options: LogOptions) -> Column
 
 
 def orient(
-    fractures: list[Contact], betas: Sequence[Beta], survey: Sequence[Station], line: ReferenceLine
+    fractures: list[Contact],
+    betas: Sequence[Beta],
+    survey: Sequence[Station],
+    line: ReferenceLine,
+    reach: str,
 ) -> list[tuple[Beta, str]]:
     """Give each beta to the nearest of `fractures`, in place, and return those that gave no dip, with why."""
     depths = [fracture.depth_m or 0 for fracture in fractures]
@@ -85,7 +90,7 @@ def orient(
         for number, beta in enumerate(betas)
         for at in range(*(bisect_left(depths, beta.depth_m + side * BETA_REACH_M) for side in (-1, 1.001)))
     )
-    reasons = dict.fromkeys(range(len(betas)), f"no fracture of its own is within {1000 * BETA_REACH_M:g} mm")
+    reasons = dict.fromkeys(range(len(betas)), f"no fracture of its own is within {reach}")
     waiting = set(reasons)
     for _, number, at in pairs:
         if number in waiting and fractures[at].beta_deg is None:

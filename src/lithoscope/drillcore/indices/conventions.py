@@ -3,18 +3,19 @@
 from lithoscope.drillcore.measuring.chance import weights_of
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.drilling import Drilling
-from lithoscope.drillcore.records.options import LogOptions
+from lithoscope.drillcore.records.options import LogOptions, Units
 
 
 def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
+    small, diameter = options.small, options.small(options.diameter_mm or 0)
     if options.row_length_m:
         scale = f"a channel's inner length of {options.show(options.row_length_m)}"
         scale += {"ruler": ", read from a ruler in the photos", "review": ", set in review"}.get(
             options.scale_from, ""
         )
-        scale += f", checked against a diameter of {options.diameter_mm:g} mm" if options.diameter_mm else ""
+        scale += f", checked against a diameter of {diameter}" if options.diameter_mm else ""
     else:
-        scale = f"a core diameter of {options.diameter_mm:g} mm{', unwrapped' if options.unwrapped else ''}"
+        scale = f"a core diameter of {diameter}{', unwrapped' if options.unwrapped else ''}"
     per = {
         "run": "drill run where runs are known, and otherwise photo" if drilling.runs else "photo",
         "photo": "photo",
@@ -22,10 +23,11 @@ def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
         "table": f"line of {drilling.files.get('intervals')}",
     }[options.per]
     snake = ", turning back at the end of each row" if options.snake else ""
+    least = "100 mm" if options.units == "m" else f"{small(100)} (100 mm)"
     sentences = [
         f"The scale comes from {scale}. Trays are read from the {options.start.replace('-', ' ')}{snake}.",
         f"Indices are given per {per}. Depths that no photo covers are gaps, not lost core.",
-        "RQD is the length of sound pieces of 100 mm or more, on the centre line, over drilled length. "
+        f"RQD is the length of sound pieces of {least} or more, on the centre line, over drilled length. "
         "TCR is all rock, and SCR all solid core, over the drilled length. The sound share is sound "
         "length over length of rock. Photos cannot show soundness: solid core is sound unless marked.",
         "A contact between pieces is natural unless a reviewer, or a logger's X on each side, says that it "
@@ -33,8 +35,9 @@ def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
         "block between, it was cut to fit the box. Pieces are joined across mechanical contacts, but never "
         "across lost core.",
         "RQD's low value takes the box's breaks and all possible breaks as natural, and leaves out "
-        "doubtful solid core and pieces under 105 mm. The high value joins across row ends and across breaks "
-        "that are faint or may well be mechanical, and takes in doubtful rubble and pieces from 95 mm.",
+        f"doubtful solid core and pieces under {small(105)}. The high value joins across row ends and across "
+        "breaks that are faint or may well be mechanical, and takes in doubtful rubble and pieces from "
+        f"{small(95)}.",
         f"Lost core (NR) lies where the user placed it, or else at the {options.loss_at} of its run or box. "
         "Runs with no marker between them share it. Where rock overfills its depths, rubble (NI) is shrunk "
         "first, to no less than half, and then all the rock.",
@@ -49,10 +52,10 @@ def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
             f"Beta runs clockwise, looking down the hole, from a line on the {options.reference_line} of the "
             "core to the down-hole apex. A survey's plunge is positive down; a dip of either sign is down."
         )
-    return (*sentences, *filter(None, [calibration_of(options.calibration)]))
+    return (*sentences, *filter(None, [calibration_of(options.calibration, options.units)]))
 
 
-def calibration_of(calibration: Calibration) -> str | None:
+def calibration_of(calibration: Calibration, units: Units) -> str | None:
     if not calibration:
         return None
     usual, least_mm = Calibration(), calibration.sound_from_mm
@@ -63,7 +66,8 @@ def calibration_of(calibration: Calibration) -> str | None:
         "more faint breaks count": calibration.faint_break_from < usual.faint_break_from,
         "fewer faint breaks count": calibration.faint_break_from > usual.faint_break_from,
         f"rubble bulks by {calibration.rubble_bulking - 1:.0%}": calibration.rubble_bulking > 1,
-        f"a piece must look {least_mm:g} mm long to count in RQD": least_mm != usual.sound_from_mm,
+        f"a piece must look {LogOptions(units=units).small(least_mm)} long to count in RQD": least_mm
+        != usual.sound_from_mm,
     }
     made = "; ".join(change for change, is_made in changes.items() if is_made)
     return (

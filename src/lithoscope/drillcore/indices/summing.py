@@ -47,7 +47,7 @@ def sum_up(columns: Sequence[Column], drilling: Drilling, options: LogOptions) -
         problems=(*problems, *(Problem(photo.name, cause) for photo in photos for cause in photo.problems)),
         conventions=conventions_of(options, drilling),
         unit=options.units,
-        calibration=calibration_of(options.calibration),
+        calibration=calibration_of(options.calibration, options.units),
         drilling=drilling,
         markers=tuple(marker for column in listed for marker in column.markers),
     )

@@ -90,8 +90,8 @@ def _contradiction(photos: Sequence[Photo], off: Mapping[int, float], options: L
         ruled, given = options.show(off[min(off)]), options.show(options.row_length_m)
         found = f"a channel is {ruled} long, not the {given} of --row-length"
     else:
-        width_mm = 1000 * off[min(off)] / _shape(first)
-        found = f"the core is {width_mm:.0f} mm thick, not the {options.diameter_mm:g} mm of --diameter"
+        ruled = options.small(round(1000 * off[min(off)] / _shape(first)))
+        found = f"the core is {ruled} thick, not the {options.small(options.diameter_mm or 0)} of --diameter"
     others = f" and {len(off) - 1} more" if len(off) > 1 else ""
     advice = "The ruler's scale is used. If the ruler misleads, give --no-ruler."
     return [Problem(first.name, f"By the ruler in this photo{others}, {found}. {advice}")]

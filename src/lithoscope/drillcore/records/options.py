@@ -57,6 +57,15 @@ class LogOptions:
         shown = (f"{round(depth_m / METRES_IN[self.units], 2):.10g}" for depth_m in depths_m)
         return f"{'-'.join(shown)} {self.units}"
 
+    def small(self, length_mm: float) -> str:
+        """A piece's length or a diameter, in the user's small unit.
+
+        >>> LogOptions().small(63.5), LogOptions(units="ft").small(63.5)
+        ('63.5 mm', '2.5 in')
+        """
+        unit, decimals = ("in", 2) if self.units == "ft" else ("mm", 1)
+        return f"{round(length_mm / 1000 / METRES_IN[unit], decimals):g} {unit}"
+
     def __post_init__(self) -> None:
         _check_choice("--start", self.start, get_args(Corner))
         _check_choice("--loss-at", self.loss_at, get_args(LossAt))

@@ -14,6 +14,13 @@ export const depths = ({ from_m, to_m }) =>
 
 export const length = (metres, decimals = 2) => `${number(inUnit(metres), decimals)} ${unit}`;
 
+const SMALL = unit === "ft" ? { name: "in", decimals: 1 } : { name: "mm", decimals: 0 };
+
+export const smallUnit = SMALL.name;
+
+/** A piece's length. It is rounded down, so that one just short of 100 mm never reads as 100. */
+export const small = (mm) => number(Math.floor(mm + 1e-6) / 1000 / METRES_IN[smallUnit], SMALL.decimals);
+
 /** To two decimals of the log's unit. */
 export const rounded = (metres) => inUnit(metres).toFixed(2) * METRES_IN[unit];
 

@@ -1,7 +1,7 @@
 // Stepping through a tray's doubts: the places where the model is unsure and the answer changes RQD.
 
 import { button, html, keyCap } from "../dom.js";
-import { number } from "../words.js";
+import { small, smallUnit } from "./depths.js";
 
 const REACH = 0.002;
 const ORIGINS = { n: "Natural", m: "Mechanical" };
@@ -45,7 +45,7 @@ export class Doubts {
     const place = doubts.filter((doubt) => compare(doubt, this.shown) < 0).length + 1;
     return [
       html("b", null, `Doubt ${place} of ${Math.max(place, doubts.length)}`),
-      html("span", { title: `${number(this.shown.stake_mm)} mm of core depends on it.` }, asks),
+      html("span", { title: `${small(this.shown.stake_mm)} ${smallUnit} of core depends on it.` }, asks),
       Object.entries(answers).map(([key, label]) => button([label, keyCap(key.toUpperCase())], () => pick(key))),
       button(["Leave it", keyCap("Space")], this.next),
       button(["Whole tray", keyCap("Esc")], () => this.show(null)),

@@ -3,7 +3,7 @@
 import { svg } from "../dom.js";
 import { number } from "../words.js";
 import { LETTER_PX, chips } from "./chips.js";
-import { inUnit } from "./depths.js";
+import { inUnit, small, smallUnit } from "./depths.js";
 import { edgesOf } from "./geometry.js";
 import { joints, tracePoints } from "./joints.js";
 import { multiples, roundStep } from "./tracks.js";
@@ -24,9 +24,8 @@ export function pieceOf(view, index, span) {
 
 function labelsOf(span, piece) {
   if (span.kind !== "solid") return [span.kind];
-  // Rounded down, so that a piece just short of 100 mm never reads as 100.
-  const mm = piece ? `${piece.joined ? "+" : ""}${Math.floor(piece.length_mm + 1e-6)}` : "";
-  return span.sound ? [`${mm} mm`, mm] : [`${mm} mm, unsound`, mm];
+  const length = piece ? `${piece.joined ? "+" : ""}${small(piece.length_mm)}` : "";
+  return [`${length} ${smallUnit}${span.sound ? "" : ", unsound"}`, length];
 }
 
 function band(view, index, { x, bottom }) {
