@@ -1,5 +1,6 @@
 import pytest
 
+from lithoscope.drillcore.depth.collars_table import read_collars
 from lithoscope.drillcore.depth.runs_table import read_intervals, read_runs
 from lithoscope.drillcore.depth.survey_table import read_betas, read_survey
 from lithoscope.drillcore.evaluation.hand_log import read_hand_log
@@ -127,6 +128,7 @@ def test_a_table_that_misses_the_photos_says_so(table):
     [
         ("depth,azimuth,Dip\n0,225,-60\n9,225,\n", [60]),
         ("depth,azimuth,Dip\n0,225,0\n9,225,-2\n", [0, 2]),
+        ("hole,depth,azimuth,dip\nBH1,0,225,60\nBH2,0,9,-999\nBH3,0,9,n/a\n", [60]),
         ("depth,Azimuth (grid),Dip_corrected\n0,225,60\n", [60]),
         ("Point,depth,azimuth,plunge\nBH1,0,225,-60\nBH1,9,225,5\nBH2,4,10,9\n", [-60, 5]),
         ("depth,azimuth,dip\n0,225,60\n9,225,61\n9,10,61\n", [60]),
@@ -145,12 +147,23 @@ def test_surveys(table, text, plunges):
     ("text", "message"),
     [
         ("depth,azimuth,dip\n0,225,-5\n50,225,5\n", "both signs"),
+        ("hole,depth,azimuth,dip\nBH1,0,225,30\nBH2,0,90,-60\n", "30 on line 2 and -60 on line 3"),
         ("depth,mag azimuth,UTM azimuth,dip\n0,225,230,5\n", '"mag azimuth" and "UTM azimuth"'),
     ],
 )
 def test_a_survey_that_could_be_read_two_ways_is_refused(table, text, message):
     with pytest.raises(UsageError, match=message):
         read_survey(table(text), PHOTOS)
+
+
+@pytest.mark.parametrize(("heading", "said"), [("dip", "taken as downwards"), ("plunge", "taken as upwards")])
+def test_the_way_that_a_hole_was_taken_to_go_is_said(table, heading, said):
+    assert said in str(read_survey(table(f"depth,azimuth,{heading}\n0,225,-30\n"), PHOTOS)[1])
+
+
+def test_collars_whose_dips_have_both_signs_are_refused(table):
+    with pytest.raises(UsageError, match="both signs"):
+        read_collars(table("hole,level,dip\nBH1,50,30\nBH2,52,-60\n"), PHOTOS)
 
 
 def test_betas_come_from_ags_discontinuities(table):

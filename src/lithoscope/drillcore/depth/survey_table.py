@@ -1,6 +1,7 @@
 """The tables that orient a joint: the hole's survey, and the logger's betas."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from itertools import pairwise
 from typing import TypeVar
 
@@ -9,7 +10,7 @@ from lithoscope.drillcore.placing.table_lines import HOLE, distinct, note_unit
 from lithoscope.drillcore.placing.table_shares import has_value
 from lithoscope.drillcore.records.drilling import Beta, Station
 from lithoscope.errors import UsageError
-from lithoscope.tables import Record, Table, TableSource, TableSummary, read_table
+from lithoscope.tables import LineError, Record, Table, TableSource, TableSummary, read_table
 
 Line = TypeVar("Line", Station, Beta)
 
@@ -23,6 +24,7 @@ SURVEY = {
     "dip": (),
 }
 BETAS = {"beta": ("beta angle",), "alpha": ("alpha angle", "disc alph")}
+AS_PLUNGE = 'To say which way a hole goes, head the column "plunge", with down positive and up negative.'
 
 
 def read_survey(
@@ -89,13 +91,23 @@ def plunge_in(record: Record) -> float:
 
 
 def check_dips(table: Table) -> None:
-    """Offices disagree on the sign of a dip, but one sign throughout means that the holes go down."""
-    used = (record for record in table if record.line not in table.skipped and "plunge" not in record.cells)
-    dips = [record.number("dip") for record in used if has_value(record, "dip")]
-    if min(dips, default=0) < 0 < max(dips, default=0):
-        raise UsageError(
-            f'{table.source}: dips have both signs. Head the column "plunge", and make down positive.'
-        )
+    """Offices disagree on the sign of a dip, so it is taken as downwards only if the whole table has one.
+
+    Holes with no photos count too: beside them, the photographed hole may be the one that goes up.
+    """
+    slope, lines = "plunge" if "plunge" in table.places else "dip", dict[bool, Record]()
+    for record in table:
+        with suppress(LineError):
+            if angle := angle_in(record, slope, -90, 90):
+                lines.setdefault(angle > 0, record)
+    if slope == "plunge":
+        if False in lines:
+            table.note("A negative plunge was taken as upwards.")
+    elif len(lines) > 1:
+        both = " and ".join(f"{record.text('dip')} on line {record.line}" for record in lines.values())
+        raise UsageError(f"{table.source}: dips have both signs, {both}, so a hole may go up. {AS_PLUNGE}")
+    elif lines:
+        table.note(f"Every dip was taken as downwards. {AS_PLUNGE}")
 
 
 def angle_in(record: Record, column: str, least: float, most: float) -> float:

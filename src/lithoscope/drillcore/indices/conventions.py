@@ -50,7 +50,7 @@ def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
     if drilling.betas:
         sentences.append(
             f"Beta runs clockwise, looking down the hole, from a line on the {options.reference_line} of the "
-            "core to the down-hole apex. A survey's plunge is positive down; a dip of either sign is down."
+            "core to the down-hole apex. A survey's plunge is positive down, and its dips are all downwards."
         )
     return (*sentences, *filter(None, [calibration_of(options.calibration, options.units)]))
 
