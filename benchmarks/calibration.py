@@ -34,11 +34,16 @@ OPTIONS = LogOptions(1, per="length", every_m=RUN_M)
 HABITS: dict[str, Callable[[Contact], bool]] = {
     "Only the box's breaks": lambda contact: contact.origin_from == "box",
     "No break at all": lambda contact: False,
-    "Breaks under 3 mm wide": lambda contact: contact.origin_from == "box" or (contact.gap_mm or 9) < 3,
-    "Breaks under 6 mm wide": lambda contact: contact.origin_from == "box" or (contact.gap_mm or 9) < 6,
+    "Breaks under 3 mm wide": lambda contact: contact.origin_from == "box" or is_under(contact, 3),
+    "Breaks under 6 mm wide": lambda contact: contact.origin_from == "box" or is_under(contact, 6),
     "Square breaks": lambda contact: contact.origin_from == "box" or (contact.alpha_deg or 0) > 70,
     "Every contact": lambda contact: True,
 }
+
+
+def is_under(contact: Contact, width_mm: float) -> bool:
+    """A rendered break has no gap only if it is too tight to measure."""
+    return contact.kind == "break" and (contact.gap_mm or 0) < width_mm
 
 
 def rendered_hole(folder: Path, seed: int) -> list[Photo]:

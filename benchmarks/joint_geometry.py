@@ -14,6 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from lithoscope.drillcore.reading.joint_geometry import gap_mm
 from lithoscope.drillcore.reading.reader import read_photo
 from lithoscope.drillcore.reading.roughness import jrc
 from lithoscope.drillcore.records.tray import Break, Row
@@ -86,7 +87,7 @@ def figures(trays: int, close_ups: int, model: Model) -> Iterator[tuple[str, str
     yield "Joints found that get an alpha", f"{len(error)} of {len(joints)}"
     yield "Alpha error: median, 90th percentile", f"{np.median(error):.1f}°, {np.quantile(error, 0.9):.1f}°"
     yield "Alpha within twice its uncertainty", f"{np.mean(error < 2 * sd):.0%}"
-    gaps = [abs(t.gap_px - f.gap_px) for t, f in shapes if f.gap_px]
+    gaps = [abs(t.gap_px - f.gap_px) for t, f in shapes if gap_mm(f, 1)]
     yield "Gap error at 0.7 mm a pixel: median", f"{np.median(gaps) * 63.5 / joints[0].diameter_px:.1f} mm"
     for name, roughness, limit in (("Smooth", (0, 0), 2), ("Rough", (4, 20), 3)):
         joints = list(in_close_ups(close_ups, model, roughness))

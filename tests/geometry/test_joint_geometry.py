@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from lithoscope.drillcore.reading.joint_geometry import measure_joint
+from lithoscope.drillcore.reading.joint_geometry import gap_mm, measure_joint
 from lithoscope.drillcore.reading.roughness import jrc
 from lithoscope.drillcore.records.tray import JointShape, Row
 from lithoscope.images import resized
@@ -112,6 +112,16 @@ def test_a_gap_is_measured_square_to_the_joint_in_full_size_pixels(scale):
     photo = np.where((abs(x - y - 400) / np.sqrt(2) < 4)[..., None], 20, GREY).astype(np.uint8)
     shape = measure_joint(resized(photo, scale), scale, ROW, plane_trace(ROW, 45, 90))
     assert shape.gap_px == pytest.approx(8, abs=0.7)
+
+
+@pytest.mark.parametrize(
+    ("width_px", "scale", "stated"), [(2, 1, None), (4, 1, 4), (4, 0.5, None), (8, 0.5, 8)]
+)
+def test_a_gap_s_width_is_stated_only_from_three_of_the_pixels_that_were_read(width_px, scale, stated):
+    photo = GREY.copy()
+    photo[:, 500 - width_px // 2 : 500 + width_px // 2] = 20
+    shape = measure_joint(resized(photo, scale), scale, ROW, plane_trace(ROW, 90, 0))
+    assert shape.gap_px and gap_mm(shape, 1) == pytest.approx(stated, abs=0.5)
 
 
 def test_an_unseen_gap_is_not_measured():

@@ -205,6 +205,14 @@ def test_a_joint_s_gap_is_scaled_and_an_unwrapped_scan_has_no_alpha():
     assert (plain.alpha_deg, plain.gap_mm, scan.alpha_deg, scan.gap_mm) == (60, 2, None, 2)
 
 
+def test_a_gap_too_tight_to_state_still_raises_the_chance_of_a_mechanical_break():
+    breaks = tuple(Break(at, shape=JointShape(gap_px=gap_px)) for at, gap_px in ((0.3, 2), (0.6, 6)))
+    tight, open_ = log_of(
+        {"a.jpg": Tray((1100, 200), (replace(row("s300 s300 s400"), breaks=breaks),))}
+    ).fractures
+    assert (tight.gap_mm, open_.gap_mm) == (None, 6) and tight.chance > 0.5 > open_.chance
+
+
 def test_photos_are_ranked_by_problem_then_by_range():
     log = log_of({"BH1 0-1.jpg": ["s980"], "BH1 1-2.jpg": ["s700 s90 ?90 ?90"], "BH1 2-2.5.jpg": ["s980"]})
     sure, doubtful, overfull = log.photos

@@ -38,6 +38,7 @@ def _break(joint: Break, scale: float) -> Break:
     """A wall's profile has a value for each pixel of the old file, so it is lost."""
     gap_px, mismatch_px = (each and each * scale for each in (joint.shape.gap_px, joint.shape.mismatch_px))
     shape = replace(joint.shape, gap_px=gap_px, mismatch_px=mismatch_px, roughness_px=())
+    shape = replace(shape, pixel_px=shape.pixel_px * scale)
     return replace(joint, trace=tuple(_point(point, scale) for point in joint.trace), shape=shape)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from lithoscope.drillcore.measuring.chance import chance_of, clues_of
 from lithoscope.drillcore.measuring.pieces import pieces_of
 from lithoscope.drillcore.measuring.scale import REACH, RowEnd, row_ends
+from lithoscope.drillcore.reading.joint_geometry import gap_mm
 from lithoscope.drillcore.reading.roughness import jrc
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.log import Contact, ContactKind, OriginFrom, Piece
@@ -109,7 +110,7 @@ def _contact(above: _Side, between: set[str], below: _Side, calibration: Calibra
         marked=crossed > 0,
         alpha_deg=shape.alpha_deg,
         alpha_sd_deg=shape.alpha_sd_deg,
-        gap_mm=None if shape.gap_px is None else shape.gap_px * mm_per_px,
+        gap_mm=gap_mm(joint.shape, mm_per_px),
         jrc=jrc(shape, mm_per_px),
         kind=kind,
         origin_from=origin_from,

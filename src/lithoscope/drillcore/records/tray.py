@@ -59,6 +59,7 @@ class JointShape:
     the line that faces the camera, clockwise when looking from the row's start to its end.
     `roughness_px` is the sub-pixel edge less that ellipse, one value for each photo pixel across the core.
     `mismatch_px` is how much the gap varies, and `stain` how much rustier its walls are, in Lab units.
+    `pixel_px` is the size of the pixels that the gap was measured in, since a large photo is read smaller.
     """
 
     alpha_deg: float | None = None
@@ -68,6 +69,7 @@ class JointShape:
     roughness_px: tuple[float, ...] = ()
     mismatch_px: float | None = None
     stain: float | None = None
+    pixel_px: float = 1.0
 
 
 @dataclass(frozen=True)
