@@ -44,8 +44,9 @@ def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
         "Fracture frequency and spacing are along the hole, per length of solid core. Two ends of solid core "
         "against rubble count as one fracture, and a fracture on a boundary belongs to the interval below. "
         "An interval that is mostly rubble is NI. The RMR89 ratings are those for RQD and spacing only.",
-        "Alpha is the acute angle between a joint and the core's axis. A gap is a joint's width in the tray, "
-        "not its aperture in the ground.",
+        "Alpha is the acute angle between a joint and the core's axis, fitted as on round core. On a sawn "
+        "face it is only the apparent angle. A gap is a joint's width in the tray, not its aperture in the "
+        "ground.",
     ]
     if drilling.betas:
         sentences.append(

@@ -14,8 +14,8 @@ from lithoscope.reports.page import number
 
 ABOUT_DISCONTINUITIES = (
     "Natural breaks between solid pieces; those in non-intact core are not listed. Alpha is the angle to the "
-    "core’s axis, ± one standard deviation. The gap is the width in the box, not the aperture in the ground. "
-    "A blank was not measured, as for a gap too tight to show its width."
+    "core’s axis, ± one standard deviation; on a sawn face it is only apparent. The gap is the width in the "
+    "box, not the aperture in the ground. A blank was not measured, as for a gap too tight to show its width."
 )
 NO_ROOM = "The log’s sheets have no room to letter these in full at their scale."
 
