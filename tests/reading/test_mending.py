@@ -61,6 +61,21 @@ def test_rock_runs_on_under_a_tag_at_the_rows_end():
     assert row.spans[-1].end == 1
 
 
+@pytest.mark.parametrize(
+    ("read", "mended"),
+    [
+        ((0, "solid", 940, "block", 1000), [(0, "solid"), (940, "solid")]),
+        ((0, "solid", 940, "rubble", 1000), [(0, "solid"), (940, "rubble")]),
+        ((0, "block", 60, "solid", 1000), [(0, "solid"), (60, "solid")]),
+        ((0, "solid", 400, "block", 460, "rubble", 1000), [(0, "solid"), (400, "rubble")]),
+    ],
+)
+def test_a_tag_does_not_lengthen_a_piece_that_does_not_come_out_beyond_it(read, mended):
+    row = row_of(*read)
+    tag = next(span for span in row.spans if span.end - span.start < 0.1)
+    assert shown(with_rock_under(row, tag.start, tag.end)) == mended
+
+
 def test_a_tag_in_a_bare_channel_makes_no_rock():
     row = with_rock_under(row_of(0, "solid", 300, "empty", 600, "solid", 660, "empty", 1000), 0.6, 0.66)
     assert shown(row) == [(0, "solid"), (300, "empty")]

@@ -9,7 +9,7 @@ from lithoscope.drillcore.records.tray import ROCK, Break, Kind, Row, Span
 # In diameters: a break or a span's end this near to a marker's edge is that edge.
 EDGE = 0.18
 THINNEST_BLOCK = 0.05  # in diameters
-# The confidence in a break that a run tag is taken to hide.
+# The confidence in a break that a tag is taken to hide.
 HIDDEN_BREAK = 0.5
 
 
@@ -29,7 +29,10 @@ def with_block(row: Row, start: float, end: float) -> Row:
 
 
 def with_rock_under(row: Row, start: float, end: float) -> Row:
-    """The row with a marker that lies on it. If it was read as a zone, its neighbours run on under it."""
+    """The row with a marker that lies on it. If it was read as a zone, its neighbours run on under it.
+
+    A piece runs on only if it comes out on the other side. Otherwise what is hidden does not lengthen it.
+    """
     reach = _reach(row)
     own = [
         span
@@ -41,6 +44,13 @@ def with_rock_under(row: Row, start: float, end: float) -> Row:
         return row
     first, last = max(own[0].start, start - reach), min(own[-1].end, end + reach)
     above, below = _kind_beside(row, first, -reach), _kind_beside(row, last, reach)
+    sides = {above, below}
+    if "solid" in sides and len(sides) > 1:
+        if all(span.kind in ROCK for span in own):
+            return row
+        row = _with_break(row, first if above == "solid" else last)
+    if "rubble" in sides and "solid" in sides:
+        above = below = "rubble"
     row = _painted(row, Span(first, (first + last) / 2, above or below or "empty"))
     return _tidied(_painted(row, Span((first + last) / 2, last, below or above or "empty")))
 
@@ -57,9 +67,8 @@ def with_break_under(row: Row, start: float, end: float) -> Row:
     """The row with a break at the middle of a marker's stretch, unless a piece ends there already."""
     if not (piece := piece_through(row, start, end)):
         return row
-    hidden = Break((start + end) / 2, HIDDEN_BREAK)
-    breaks = sorted([*row.breaks, hidden], key=lambda joint: joint.at)
-    return _tidied(replace(_painted(row, replace(piece, end=hidden.at)), breaks=tuple(breaks)))
+    middle = (start + end) / 2
+    return _tidied(_with_break(_painted(row, replace(piece, end=middle)), middle))
 
 
 def without_breaks(row: Row, false: Collection[Break]) -> Row:
@@ -67,6 +76,12 @@ def without_breaks(row: Row, false: Collection[Break]) -> Row:
         tuple(joint for joint in joints if joint not in false) for joints in (row.breaks, row.doubts)
     )
     return _tidied(replace(row, breaks=breaks, doubts=doubts))
+
+
+def _with_break(row: Row, at: float) -> Row:
+    return replace(
+        row, breaks=tuple(sorted([*row.breaks, Break(at, HIDDEN_BREAK)], key=lambda joint: joint.at))
+    )
 
 
 def _reach(row: Row) -> float:
