@@ -113,3 +113,8 @@ def test_an_interval_that_is_mostly_rubble_has_no_frequency():
     log = log_of({"BH1 0-1.jpg": tray("r400 s300 r300"), "BH1 1-2.jpg": tray("r200 s300 s300 r200")})
     assert (values(log, "fracture_code"), values(log, "fractures")) == (["NI", None], [1, 2])
     assert values(log, "fractures_per_m") == [None, round(2 / 0.6, 1)]
+
+
+def test_the_further_apart_two_pieces_lie_the_less_likely_their_contact_is_mechanical():
+    chances = [log_of({"BH1 0-1.jpg": [f"s300 {gap} s300"]}).fractures[0].chance for gap in ("", "e8", "e40")]
+    assert chances[0] > 0.5 > chances[1] > 0.1 > chances[2]

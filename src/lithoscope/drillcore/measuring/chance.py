@@ -12,9 +12,8 @@ from lithoscope.drillcore.records.tray import JointShape
 
 # The width, angle and neighbours' length at which a contact is as likely mechanical as not.
 EVEN_WIDTH_MM, EVEN_ALPHA_DEG, EVEN_PIECE_MM = 3.0, 70.0, 150.0
-# Log-odds by kind: a run ends at a drilling break, and ends that lie apart in a row seldom mate.
-KIND_ODDS = {"gap": -1.0, "block": 0.5, "row end": 0.0, "tray end": 0.0}
-BOX_ODDS, FAINT_X_ODDS = 1.5, 1.5
+# Log-odds: a run ends at a drilling break, core is cut to fit its box, and a logger seems to have said so.
+BLOCK_ODDS, BOX_ODDS, FAINT_X_ODDS = 0.5, 1.5, 1.5
 
 
 def clues_of(
@@ -22,14 +21,13 @@ def clues_of(
 ) -> Clues:
     """`pieces_mm` is the mean length of the two pieces: long, sound core has to be broken to fit a box."""
     other = FAINT_X_ODDS * crossed
-    if kind != "break":
-        other += KIND_ODDS[kind] + BOX_ODDS * is_box + _within(math.log(pieces_mm / EVEN_PIECE_MM), 1.5)
-        return Clues(end=1, other=other)
-    # A break with no dark band is a hairline.
+    if kind not in ("break", "gap"):
+        other += BLOCK_ODDS * (kind == "block") + BOX_ODDS * is_box
+        return Clues(end=1, other=other + _within(math.log(pieces_mm / EVEN_PIECE_MM), 1.5))
     width = -1.2 * math.log(max(1, (shape.gap_px or 0) * mm_per_px) / EVEN_WIDTH_MM)
     angle = 0 if shape.alpha_deg is None else _within((shape.alpha_deg - EVEN_ALPHA_DEG) / 15, 2.5)
     mating = 0 if shape.mismatch_px is None else _within(0.5 - shape.mismatch_px * mm_per_px / 3, 1.5)
-    return Clues(width, angle, mating - _within(max(0, shape.stain or 0) / 4, 2), other=other)
+    return Clues(width, angle, mating - _within(max(0, shape.stain or 0) / 4, 2), kind == "gap", other)
 
 
 def chance_of(clues: Clues, calibration: Calibration) -> float:

@@ -90,13 +90,12 @@ def _contact(above: _Side, between: set[str], below: _Side, calibration: Calibra
     at_ends = kind in ("row end", "tray end") and "loss" not in between
     origin, origin_from = _origin(piece, crossed, {above.stops_at, below.stops_at} if at_ends else {"short"})
     pieces_mm = max(1, (above.piece.length_mm + piece.length_mm) / 2)
-    clues = clues_of(kind, shape, mm_per_px, pieces_mm, origin_from == "box", crossed > 0)
+    # Pieces may lie apart with no dark band between them.
+    seen = replace(shape, gap_px=max(shape.gap_px or 0, (below.at - above.at) * below.row.length_px))
+    clues = clues_of(kind, seen, mm_per_px, pieces_mm, origin_from == "box", crossed > 0)
     chance = chance_of(clues, calibration)
-    least = photo.correction.mechanical_from if photo.correction else None
-    if least is not None and (origin, origin_from) == ("natural", "default"):
-        origin, origin_from = ("mechanical", "review") if chance >= least else (origin, origin_from)
-    elif is_open(origin, origin_from) and not photo.accepted:
-        origin, origin_from = _calibrated(origin, origin_from, chance, calibration)
+    if is_open(origin, origin_from) and not photo.accepted:
+        origin, origin_from = _by_chance(origin, origin_from, chance, photo, calibration)
     is_faint = kind == "break" and joint.confidence < SURE_BREAK
     doubtful = not photo.accepted and (crossed > 0 or is_faint or chance >= MAY_WELL)
     return Contact(
@@ -147,15 +146,17 @@ def _origin(below: Piece, crossed: float, stops: set[RowEnd]) -> tuple[Origin | 
 
 
 def is_open(origin: Origin | None, origin_from: OriginFrom) -> bool:
-    """Whether a calibration may decide a contact: the photo shows it, and no person has spoken."""
+    """Whether its chance may decide a contact: the photo shows it, and no person has spoken."""
     return origin is not None and origin_from not in ("review", "x mark")
 
 
-def _calibrated(
-    origin: Origin | None, origin_from: OriginFrom, chance: float, calibration: Calibration
+def _by_chance(
+    origin: Origin | None, origin_from: OriginFrom, chance: float, photo: Photo, calibration: Calibration
 ) -> tuple[Origin | None, OriginFrom]:
+    """The reviewer's slider takes the place of the calibration's threshold."""
+    slider = photo.correction.mechanical_from if photo.correction else None
     if origin_from == "box" and chance < calibration.box_natural_below:
         return "natural", "calibration"
-    if origin == "natural" and chance > calibration.mechanical_above:
-        return "mechanical", "calibration"
+    if origin == "natural" and chance > (calibration.mechanical_above if slider is None else slider):
+        return "mechanical", "calibration" if slider is None else "review"
     return origin, origin_from

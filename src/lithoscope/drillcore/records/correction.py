@@ -83,7 +83,7 @@ class Correction:
     """`tray` replaces the model's reading whole, in reading order; None leaves the reading to the model.
 
     An accepted tray is always stored. `photo` is the name that the photo had, for people reading the file.
-    A contact that nothing else decides is mechanical if its chance reaches `mechanical_from`, where given.
+    A contact that nothing else decides is mechanical if its chance is above `mechanical_from`.
     """
 
     digest: str
