@@ -31,7 +31,7 @@ HOLE, HOLE_M = Path(os.environ["LITHOSCOPE_DATA"], "trays/wood3/K-DD-53"), 150
 
 def lowered(record, copy: int):
     """The record in the hole's nth repeat, under that repeat's names for the photos."""
-    fields = {name: value for name, value in vars(record).items() if value}
+    fields = {name: value for name in record.__dataclass_fields__ if (value := getattr(record, name))}
     depths = {name: fields[name] + copy * HOLE_M for name in ("from_m", "to_m", "depth_m") if name in fields}
     names = {name: f"{copy} {fields[name]}" for name in ("name", "photo", "above_photo") if name in fields}
     photos = {"photos": tuple(f"{copy} {name}" for name in record.photos)} if "photos" in fields else {}

@@ -31,6 +31,7 @@ from lithoscope.review.saving import Edit
 from lithoscope.review.trays import TrayReview
 
 TRAY_M = 3
+PHOTOS = sorted(Path(os.environ["LITHOSCOPE_DATA"], "trays/wood3/K-DD-52").iterdir())[:10]
 COMMAND = [sys.executable, "-c", "from lithoscope.cli.main import main; main()"]
 
 # A task queued from an animation frame runs once that frame has been painted.
@@ -136,9 +137,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trays", type=int, default=400)
     trays = parser.parse_args().trays
-    photos = sorted(Path(os.environ["LITHOSCOPE_DATA"], "trays/wood3/K-DD-52").iterdir())[:10]
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
-        out = long_hole(photos, Path(folder), trays)
+        out = long_hole(PHOTOS, Path(folder), trays)
         page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(
             viewport={"width": 1366, "height": 700}
         )

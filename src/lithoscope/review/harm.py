@@ -15,9 +15,8 @@ def harm_of(before: Standing, after: Standing, name: str) -> list[str]:
         before.near(name) | after.near(name) if before.options == after.options else frozenset(after.photos)
     )
     was, now = (log.photos | {p.name: p for p in log.log_of(near).photos} for log in (before, after))
-    harms = [
-        harm for other in now if other != name and other in was for harm in _harm(was[other], now[other])
-    ]
+    changed = (other for other, photo in now.items() if photo is not was.get(other, photo) and other != name)
+    harms = [harm for other in changed for harm in _harm(was[other], now[other])]
     if not harms:
         return []
     more = ["The overview lists the rest."] if harms[MOST_NAMED:] else []

@@ -5,7 +5,7 @@ from typing import Any
 
 from lithoscope.drillcore.depth.signs import NEAR_EDGE_M
 from lithoscope.drillcore.placing.claims import written_on
-from lithoscope.drillcore.records.drilling import ends_of
+from lithoscope.drillcore.records.drilling import ends_of, runs_between
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import CoreLog, LoggedMarker, Piece
 from lithoscope.drillcore.records.photo import Photo
@@ -79,9 +79,10 @@ def _untied_run_ends(now: Standing, log: CoreLog, photo: Photo) -> list[float]:
     """The depths that a marker in this tray may still bear."""
     if not photo.has_depths:
         return []
-    ends_m = set(ends_of(now.job.drilling.runs.get(hole_key(photo.hole), ())))
-    untied_m = ends_m - {marker.depth_m for marker in log.markers}
-    return sorted(end for end in untied_m if photo.top_m - NEAR_EDGE_M <= end <= photo.base_m + NEAR_EDGE_M)
+    top_m, base_m = photo.top_m - NEAR_EDGE_M, photo.base_m + NEAR_EDGE_M
+    runs = runs_between(now.job.drilling.runs.get(hole_key(photo.hole), ()), top_m - 1, base_m + 1)
+    untied_m = set(ends_of(runs)) - {marker.depth_m for marker in log.markers}
+    return sorted(end for end in untied_m if top_m <= end <= base_m)
 
 
 def _previous(now: Standing, name: str) -> View | None:

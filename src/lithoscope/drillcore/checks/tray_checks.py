@@ -14,10 +14,11 @@ DRAW = "In review, draw the missing row or accept the tray."
 
 def cropped_trays(hole: Hole) -> Faults:
     """Part of a tray would be stretched to --row-length or, with --diameter, would seem to have lost core."""
-    cropped = dict.fromkeys(photo for photo in hole.photos if is_cropped(photo.tray))
+    if not (cropped := dict.fromkeys(photo for photo in hole.photos if is_cropped(photo.tray))):
+        return
     uncut = [photo for photo in hole.photos if photo not in cropped]
     widest_mm = max((hole.options.diameter_mm or 0, *(photo.width_mm for photo in uncut)))
-    usual_m = median(map(_row_m, uncut)) if cropped and uncut else 0
+    usual_m = median(map(_row_m, uncut)) if uncut else 0
     for photo in cropped:
         if photo.width_mm > SAME_CORE_SIZE * widest_mm > 0 or _row_m(photo) < NEARLY_FULL * usual_m:
             yield photo, "The photo's edge cuts every row, and part of the tray seems to lie beyond it."
@@ -35,7 +36,8 @@ def lost_rows(hole: Hole) -> Faults:
 
 
 def _short_of_rows(hole: Hole) -> Faults:
-    for at, photo in enumerate(hole.placed):
+    most = max((len(photo.tray.rows) for photo in hole.placed), default=0)
+    for at, photo in (each for each in enumerate(hole.placed) if len(each[1].tray.rows) < most):
         beside = hole.placed[max(at - 1, 0) : at] + hole.placed[at + 1 : at + 2]
         rows, usual = len(photo.tray.rows), min((len(other.tray.rows) for other in beside), default=0)
         if rows < usual and photo.length_m - photo.channels_m > 0.6 * _row_m(photo):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from lithoscope.drillcore.records.correction import Correction
@@ -66,7 +67,7 @@ class Photo:
     def __hash__(self) -> int:
         return hash(self.name)
 
-    @property
+    @cached_property
     def hole(self) -> str:
         return self.place.hole
 
@@ -78,26 +79,26 @@ class Photo:
     def to_m(self) -> float | None:
         return self.place.to_m
 
-    @property
+    @cached_property
     def has_depths(self) -> bool:
         return self.place.from_m is not None
 
-    @property
+    @cached_property
     def top_m(self) -> float:
         """`from_m`, of a photo that is known to have depths."""
         assert self.place.from_m is not None
         return self.place.from_m
 
-    @property
+    @cached_property
     def base_m(self) -> float:
         assert self.place.to_m is not None
         return self.place.to_m
 
-    @property
+    @cached_property
     def length_m(self) -> float:
         return self.base_m - self.top_m
 
-    @property
+    @cached_property
     def fill(self) -> float:
         """Its rock as it lies in the tray, over its drilled length."""
         return self.rock_m / self.length_m
