@@ -2,7 +2,8 @@
 
 python benchmarks/calibration.py [--model accurate] [--seed 0] [--keep FOLDER]
 
-Each logger logs the true pieces by a rule of their own. The fit is to 15 runs, and is scored on the rest.
+Each logger logs the true pieces by a rule of their own. The fit is to 15 runs or to 5, and is
+scored on the others. A rough logger's values are off by 5 points or so, and are rounded to fives.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import numpy as np
 
 from lithoscope import calibrate_log, log_core
 from lithoscope.drillcore.pipeline import work_out
+from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.log import Contact
 from lithoscope.drillcore.records.options import LogOptions
@@ -24,11 +26,19 @@ from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.tray import ROCK
 from lithoscope.images import encode
+from lithoscope.jobs.log_store import photos_of, read_job
 from lithoscope.synthetic.hole import BOX, SECTION
 from lithoscope.synthetic.tray import render_tray
 from lithoscope.synthetic.view import Framing
 
-BOXES, FITTED, RUN_M = 24, 15, 1.5
+BOXES, RUN_M = 24, 1.5
+# The runs of each fit, and whether the logger is rough. A column's error is the mean over its fits.
+FIVES = [range(first, first + 5) for first in (0, 15, 30)]
+COLUMNS = {
+    "Fitted to 15 runs": ([range(15)], False),
+    "To 5": (FIVES, False),
+    "To 5 rough ones": (FIVES, True),
+}
 OPTIONS = LogOptions(1, per="length", every_m=RUN_M)
 # Whether each logger takes a contact for mechanical.
 HABITS: dict[str, Callable[[Contact], bool]] = {
@@ -77,6 +87,19 @@ def logged_by(photos: list[Photo], is_mechanical: Callable[[Contact], bool]) -> 
     return [(line.from_m, line.to_m, line.rqd) for line in log.intervals if not line.partial]
 
 
+def error_of(out: Path, true: list[tuple[float, ...]], fitted: range, is_rough: bool = False) -> float:
+    """Against the logger's exact values, on the runs that were not fitted."""
+    rng, job, calibration = np.random.default_rng(fitted.start), read_job(out), Calibration()
+    if lines := [true[number] for number in fitted]:
+        rough = [(*ends, min(100, 5 * round(abs(rng.normal(rqd, 5)) / 5))) for *ends, rqd in lines]
+        with (hand := out.with_name("hand.csv")).open("w", newline="") as file:
+            csv.writer(file).writerows([("from", "to", "RQD (%)"), *(rough if is_rough else lines)])
+        calibration = calibrate_log(out, hand).calibration
+    log = work_out(photos_of(out, job), {}, job.drilling, replace(job.options, calibration=calibration))
+    rqds = {interval.from_m: interval.rqd for interval in log.intervals}
+    return fmean(abs(rqds[line[0]] - line[2]) for line in true if line[0] in rqds and line not in lines)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="accurate")
@@ -85,20 +108,14 @@ def main() -> None:
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = given.keep or Path(temporary)
-        photos, hand, out = rendered_hole(folder / "photos", given.seed), folder / "hand.csv", folder / "out"
-        print("| Mechanical, to this logger | RQD error before | After |\n|---|---|---|")
+        photos, out = rendered_hole(folder / "photos", given.seed), folder / "out"
+        log_core(folder / "photos", out, row_length=1, per=RUN_M, model=given.model)
+        print(f"| Mechanical, to this logger | RQD error before | {' | '.join(COLUMNS)} |\n{'|---' * 5}|")
         for name, habit in HABITS.items():
-            true, errors = logged_by(photos, habit), []
-            with hand.open("w", newline="") as file:
-                csv.writer(file).writerows([("from", "to", "RQD (%)"), *true[:FITTED]])
-            for is_calibrated in (False, True):
-                calibration = calibrate_log(out, hand).path if is_calibrated else None
-                options = {"row_length": 1, "per": RUN_M, "model": given.model, "calibration": calibration}
-                rqds = {i.from_m: i.rqd for i in log_core(folder / "photos", out, **options).intervals}
-                errors.append(
-                    fmean(abs(rqds[top_m] - rqd) for top_m, _, rqd in true[FITTED:] if top_m in rqds)
-                )
-            print(f"| {name} | {errors[0]:.1f} | {errors[1]:.1f} |", flush=True)
+            true = logged_by(photos, habit)
+            errors = [error_of(out, true, range(0))]
+            errors += (fmean(error_of(out, true, f, rough) for f in fits) for fits, rough in COLUMNS.values())
+            print(f"| {name} | {' | '.join(f'{error:.1f}' for error in errors)} |", flush=True)
 
 
 if __name__ == "__main__":

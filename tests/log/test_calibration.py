@@ -8,9 +8,11 @@ from log.log_kit import log_of, row, values
 
 from lithoscope import calibrate_log, compare_logs
 from lithoscope.drillcore.corrections.stored import corrections_in
+from lithoscope.drillcore.evaluation.calibrating import sample_of
 from lithoscope.drillcore.evaluation.habits import trials
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction
+from lithoscope.drillcore.records.log import Interval
 from lithoscope.drillcore.records.tray import Break, JointShape, Tray
 from lithoscope.errors import UsageError
 from lithoscope.jobs import calibrate
@@ -119,7 +121,7 @@ def test_the_search_sums_rqd_as_the_log_does():
     full = {f"BH1 {0.9 * n:.1f}-{0.9 * n + 0.9:.1f}m.png": tray for n, tray in enumerate(hole(4).values())}
     photos = full | {"BH1 3.6-6m.png": ["s400 s90 e10 X80 r100 s310", "s60 u500 s440", "s50 n70 b20 s300"]}
     log = log_of(photos)
-    for habit, rqds, _ in random.Random(0).sample(list(trials(log, log.intervals, {}, 0.5)), 60):
+    for habit, _, rqds, _ in random.Random(0).sample(list(trials(log, log.intervals, {}, 0.5)), 60):
         calibrated = log_of(photos, calibration=habit)
         assert rqds == pytest.approx([interval.rqd for interval in calibrated.intervals], abs=0.01)
 
@@ -162,6 +164,29 @@ def test_two_holes_are_fitted_together_and_only_the_core_near_their_intervals_is
     monkeypatch.setattr(calibrate, "log_of", lambda *given: counts.append(len(given[0])) or log_of(*given))
     (gain,) = calibrate_log(site.out, hand).gains
     assert gain.after.count == 6 and gain.after.error < 3 and max(counts) < 40
+
+
+def test_five_runs_are_enough_for_a_plain_habit(site):
+    true = values(log_of(hole(11, HABITS["tight"])), "rqd")
+    fit = calibrate_log(site.out, logged(site, 11, [5 * round(rqd / 5) for rqd in true[:5]]))
+    assert values(site.log(calibration=fit.path), "rqd")[5:] == pytest.approx(true[5:], abs=9)
+
+
+def test_a_logger_who_is_always_lower_sees_breaks_that_the_photos_do_not(site):
+    low = [round(0.75 * rqd) for rqd in values(log_of(hole(12)), "rqd")]
+    log = site.log(calibration=calibrate_log(site.out, logged(site, 12, low[:6])).path)
+    assert values(log, "rqd")[6:] == pytest.approx(low[6:], abs=5) and "only in part" in log.calibration
+    for line in log.intervals:
+        own = (piece for piece in log.pieces if piece.photo in line.photos)
+        assert line.rqd == pytest.approx(sum(p.rqd_share * (p.to_m - p.from_m) for p in own), abs=0.01)
+        assert line.rqd_low <= line.rqd <= line.rqd_high
+
+
+def test_a_long_hand_log_is_sampled_along_its_length_and_for_each_index():
+    lines = [Interval("BH1", n, n + 1, (), tcr=90, rqd=50 if 100 <= n < 110 else None) for n in range(4000)]
+    tops = {line.from_m for line in sample_of(lines)}
+    assert len(tops) == 130 and tops >= {0, 3999, *range(100, 110)}
+    assert sample_of(lines[:120]) == tuple(lines[:120])
 
 
 def test_a_calibration_that_only_weighs_clues_says_so():

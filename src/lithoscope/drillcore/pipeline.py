@@ -3,8 +3,9 @@
 The photos come with the scale and the places that `identifying` found for them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from lithoscope.drillcore.checks.screening import check
 from lithoscope.drillcore.corrections.applying import correct
@@ -28,13 +29,19 @@ from lithoscope.drillcore.records.photo import Photo
 from lithoscope.errors import Problem
 
 
+class Settled(NamedTuple):
+    """A job's photos, placed and checked, and its options with the scale that a reviewer set."""
+
+    photos: list[Photo]
+    problems: list[Problem]
+    options: LogOptions
+
+
 def work_out(
     photos: Sequence[Photo], corrections: Mapping[str, Correction], drilling: Drilling, options: LogOptions
 ) -> CoreLog:
     """`corrections` are by the photos' digests."""
-    options = with_reviewed_scale(options, corrections)
-    photos = [prepare(photo, corrections.get(photo.digest), options) for photo in photos]
-    photos, problems = settle(photos, drilling, options)
+    photos, problems, options = settle(photos, corrections, drilling, options)
     log = log_of(photos, drilling, options)
     return replace(log, problems=(*problems, *log.problems))
 
@@ -46,13 +53,19 @@ def prepare(photo: Photo, correction: Correction | None, options: LogOptions) ->
 
 
 def settle(
-    photos: Sequence[Photo], drilling: Drilling, options: LogOptions
-) -> tuple[list[Photo], list[Problem]]:
+    photos: Sequence[Photo],
+    corrections: Mapping[str, Correction],
+    drilling: Drilling,
+    options: LogOptions,
+    prepare: Callable[[Photo, Correction | None, LogOptions], Photo] = prepare,
+) -> Settled:
     """The steps that need a whole hole: where each photo lies, and whether an interval may rest on it."""
+    options = with_reviewed_scale(options, corrections)
+    photos = [prepare(photo, corrections.get(photo.digest), options) for photo in photos]
     photos = [from_first_run(photo, drilling) for photo in photos]
     photos = check(photos, drilling, options)
     photos, problems = place_by_runs(photos, drilling, options)
-    return [with_remark(photo) for photo in photos], problems
+    return Settled([with_remark(photo) for photo in photos], problems, options)
 
 
 def log_of(photos: Sequence[Photo], drilling: Drilling, options: LogOptions) -> CoreLog:

@@ -1,22 +1,21 @@
 """Learning a site's habits from its hand log, or from the origins that a reviewer has set."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from lithoscope.drillcore.corrections.scale import with_reviewed_scale
 from lithoscope.drillcore.corrections.stored import read_corrections
-from lithoscope.drillcore.evaluation.calibrating import Gain, LogWith, calibrate
+from lithoscope.drillcore.evaluation.calibrating import Gain, LogWith, calibrate, sample_of
 from lithoscope.drillcore.evaluation.comparison import INDICES, cut_as, cuts_of
 from lithoscope.drillcore.evaluation.verdicts import reviewed_in, without_verdicts
 from lithoscope.drillcore.indices.conventions import calibration_of
 from lithoscope.drillcore.pipeline import log_of, prepare, settle
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction
-from lithoscope.drillcore.records.drilling import Drilling, runs_between
+from lithoscope.drillcore.records.drilling import Drilling, Run, runs_between
 from lithoscope.drillcore.records.holes import hole_key
-from lithoscope.drillcore.records.log import CoreLog
+from lithoscope.drillcore.records.log import CoreLog, Interval
 from lithoscope.drillcore.records.options import LogOptions, Units
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.files import PathLike
@@ -32,13 +31,17 @@ NEAR_M = 15
 
 @dataclass(frozen=True)
 class Calibrated:
-    """`gains` has the errors of RQD and TCR, before and after, on intervals that were not fitted."""
+    """`gains` has the errors of RQD and TCR, before and after, on intervals that were not fitted.
+
+    A long hand log has `spare` intervals, beyond those that were used.
+    """
 
     calibration: Calibration
     gains: tuple[Gain, ...]
     path: Path
     unit: Units
     tables: tuple[TableSummary, ...] = ()
+    spare: int = 0
 
     def summary(self) -> str:
         lines = [
@@ -48,6 +51,8 @@ class Calibrated:
             + ("" if gain.is_real else " That is no gain.")
             for gain in self.gains
         ]
+        if self.spare:
+            lines.append(f"Those are spread along the core. The other {self.spare:,} were not needed.")
         if said := calibration_of(self.calibration, self.unit):
             return "\n".join([*lines, said, f'To apply it, log again with --calibration "{self.path}".'])
         return "\n".join([*lines, f"Calibrating brings no gain here, so {self.path} changes nothing."])
@@ -57,48 +62,53 @@ def calibrate_log(out: PathLike, hand_log: TableSource | None = None) -> Calibra
     """Fit the log in `out` to `hand_log` and to its reviewed trays, and write calibration.json there."""
     job, corrections = read_job(out := Path(out)), read_corrections(Path(out))
     photos = photos_of(out, job)
-    log = job.log(photos, corrections)
-    hand, tables = (None, ()) if hand_log is None else hand_log_for(log, hand_log)
-    reviewed, verdicts = reviewed_in(log)
+    settled, _, options = settle(photos, corrections, job.drilling, job.options)
+    hand, tables = (None, ()) if hand_log is None else hand_log_for(settled, options.units, hand_log)
+    corrected = _near(settled, _boxes(photo for photo in settled if photo.correction))
+    reviewed, verdicts = reviewed_in(log_of(corrected, job.drilling, options))
     by_hand = hand.intervals if hand else ()
     # A reviewed interval gives way to the hand log's where they overlap.
     taken = cuts_of(by_hand)
-    reviewed = [
-        i for i in reviewed if not runs_between(taken.get(hole_key(i.hole), ()), i.from_m or 0, i.to_m or 0)
-    ]
+    reviewed = [line for line in reviewed if not _meets(taken, line)]
     intervals = sorted([*by_hand, *reviewed], key=lambda line: (hole_key(line.hole), line.from_m))
-    log_with = _logger(
-        photos, without_verdicts(corrections), *cut_as(intervals, log.photos, job.drilling, job.options)
-    )
-    calibration, gains = calibrate(intervals, verdicts, log_with)
+    log_with = _logger(photos, corrections, *cut_as(intervals, settled, job.drilling, job.options))
+    boxes = cuts_of(_boxes(settled))
+    photographed = [line for line in intervals if _meets(boxes, line) and {line.rqd, line.tcr} != {None}]
+    calibration, gains = calibrate(sample := sample_of(photographed), verdicts, log_with)
     sources = [*([hand.name] if hand else []), *(["reviewed trays"] if reviewed else [])]
     fitted_to = f"{counted(max(gain.before.count for gain in gains), 'interval')} of {' and '.join(sources)}"
     calibration = replace(calibration, fitted_to=fitted_to)
     tested = {gain.before.index: (round(gain.before.error, 1), round(gain.after.error, 1)) for gain in gains}
     with held(out, brief=True) as folder:
         path = folder.write(NAME, calibration_json(calibration, tested))
-    return Calibrated(calibration, tuple(gains), path, job.options.units, tables)
+    return Calibrated(calibration, tuple(gains), path, options.units, tables, len(photographed) - len(sample))
 
 
 def _logger(
     photos: Sequence[Photo], corrections: Mapping[str, Correction], drilling: Drilling, options: LogOptions
 ) -> LogWith:
     """Only the photos near the intervals are logged again for each calibration. None moves a photo."""
-    options = with_reviewed_scale(options, corrections)
-    settled, _ = settle([prepare(p, corrections.get(p.digest), options) for p in photos], drilling, options)
-    near = [
-        (read, photo.place)
-        for read, photo in zip(photos, settled, strict=True)
-        if photo.has_depths and photo.counted
-        if runs_between(
-            drilling.intervals.get(hole_key(photo.hole), ()), photo.top_m - NEAR_M, photo.base_m + NEAR_M
-        )
-    ]
+    settled, _, options = settle(photos, corrections, drilling, options)
+    read, bare = {photo.name: photo for photo in photos}, without_verdicts(corrections)
 
-    @lru_cache(maxsize=2)
-    def log_with(calibration: Calibration) -> CoreLog:
-        own = replace(options, calibration=calibration)
-        placed = [replace(prepare(p, corrections.get(p.digest), own), place=place) for p, place in near]
+    @lru_cache(maxsize=1)
+    def log_with(calibration: Calibration, intervals: tuple[Interval, ...]) -> CoreLog:
+        own, near = replace(options, calibration=calibration), _near(settled, intervals)
+        placed = [replace(prepare(read[p.name], bare.get(p.digest), own), place=p.place) for p in near]
         return log_of(placed, drilling, own)
 
     return log_with
+
+
+def _boxes(photos: Iterable[Photo]) -> list[Interval]:
+    return [Interval(p.hole, p.from_m, p.to_m, ()) for p in photos if p.has_depths and p.counted]
+
+
+def _near(photos: Sequence[Photo], intervals: Sequence[Interval]) -> list[Photo]:
+    cuts = cuts_of(intervals)
+    return [photo for photo in photos if photo.has_depths and photo.counted and _meets(cuts, photo, NEAR_M)]
+
+
+def _meets(cuts: Mapping[str, Sequence[Run]], core: Interval | Photo, reach_m: float = 0) -> bool:
+    from_m, to_m = (core.from_m or 0) - reach_m, (core.to_m or 0) + reach_m
+    return bool(runs_between(cuts.get(hole_key(core.hole), ()), from_m, to_m))

@@ -1,13 +1,14 @@
 """Testing a log against a person's log of the same core."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.evaluation.comparison import Agreement, HandLog, Pair, agreements_of, pairs_of
 from lithoscope.drillcore.evaluation.hand_log import read_hand_log
-from lithoscope.drillcore.records.log import CoreLog
 from lithoscope.drillcore.records.options import LogOptions, Units
+from lithoscope.drillcore.records.photo import Photo, holes_of
 from lithoscope.errors import Problem, UsageError
 from lithoscope.files import PathLike
 from lithoscope.jobs.log_store import JOB, held, jobs_in, photos_of, read_job
@@ -52,7 +53,7 @@ def compare_logs(out: PathLike, hand_log: TableSource) -> Comparison:
         job, corrections = read_job(out), read_corrections(out)
         photos = photos_of(out, job)
         log = job.log(photos, corrections)
-        hand, tables = hand_log_for(log, hand_log)
+        hand, tables = hand_log_for(log.photos, log.unit, hand_log)
         pairs = pairs_of(hand, log, photos, corrections, job.drilling, job.options)
         if not (agreements := agreements_of(pairs)):
             raise UsageError(
@@ -66,9 +67,12 @@ def compare_logs(out: PathLike, hand_log: TableSource) -> Comparison:
     return Comparison(agreements, pairs, tables, job.options.units)
 
 
-def hand_log_for(log: CoreLog, source: TableSource) -> tuple[HandLog, tuple[TableSummary, ...]]:
-    """Its lines for the log's holes, under their names there. An AGS file can only hold those in ASCII."""
-    if not (holes := {interval.hole for interval in log.intervals if interval.from_m is not None}):
+def hand_log_for(
+    photos: Sequence[Photo], unit: Units, source: TableSource
+) -> tuple[HandLog, tuple[TableSummary, ...]]:
+    """Its lines for the photos' holes, under their names there. An AGS file can only hold those in ASCII."""
+    placed = sorted((p for p in photos if p.has_depths and p.counted), key=lambda photo: photo.top_m)
+    if not (holes := {hole[0].hole for hole in holes_of(placed)}):
         raise UsageError("The log has no depths to compare at.")
-    lines, tables = read_hand_log(source, holes, log.unit, ascii_names(sorted(holes)))
+    lines, tables = read_hand_log(source, holes, unit, ascii_names(sorted(holes)))
     return HandLog(tables[0].file, tuple(lines)), tuple(tables)

@@ -1,11 +1,11 @@
 """A log with one set of corrections. Only the part that is asked for is worked out, and only once."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from lithoscope.drillcore.corrections.scale import with_reviewed_scale
-from lithoscope.drillcore.pipeline import log_of, prepare, settle
+from lithoscope.drillcore.pipeline import Settled, log_of, prepare, settle
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import runs_between
 from lithoscope.drillcore.records.holes import hole_key
@@ -24,18 +24,17 @@ class Standing:
     job: LogJob
     read: Sequence[Photo]
     corrections: Mapping[str, Correction]
-    _prepared: dict[str, Photo] = field(default_factory=dict)
+    _prepared: dict[str, tuple[LogOptions, Photo]] = field(default_factory=dict)
     _near: dict[str, frozenset[str]] = field(default_factory=dict)
     _last: dict[frozenset[str], CoreLog] = field(default_factory=dict)
 
     def corrected(self, corrections: Mapping[str, Correction]) -> "Standing":
         """With other corrections. A photo that they leave alone is not measured again."""
-        same_scale = with_reviewed_scale(self.job.options, corrections) == self.options
-        return Standing(self.job, self.read, corrections, dict(self._prepared) if same_scale else {})
+        return Standing(self.job, self.read, corrections, self._prepared)
 
-    @cached_property
+    @property
     def options(self) -> LogOptions:
-        return with_reviewed_scale(self.job.options, self.corrections)
+        return self._settled.options
 
     @cached_property
     def whole(self) -> CoreLog:
@@ -44,8 +43,7 @@ class Standing:
     @cached_property
     def photos(self) -> dict[str, Photo]:
         """Placed and checked, by name, in the job's order."""
-        photos, _ = settle([self._prepare(photo) for photo in self.read], self.job.drilling, self.options)
-        return {photo.name: photo for photo in photos}
+        return {photo.name: photo for photo in self._settled.photos}
 
     def around(self, name: str) -> CoreLog:
         """Quickly, the log of a photo and its neighbours. It is right for that photo and its intervals."""
@@ -75,16 +73,21 @@ class Standing:
             if met := runs_between(table.get(key, ()), from_m, to_m):
                 from_m, to_m = min(from_m, met[0].from_m), max(to_m, met[-1].to_m)
         hole = self._holes[key]
-        inside = [index for index, other in enumerate(hole) if other.base_m > from_m and other.top_m < to_m]
-        return frozenset(p.name for p in hole[max(0, inside[0] - NEIGHBOURS) : inside[-1] + 1 + NEIGHBOURS])
+        first = bisect_right(hole, from_m, key=lambda other: other.base_m)
+        last = bisect_left(hole, to_m, key=lambda other: other.top_m)
+        return frozenset(other.name for other in hole[max(0, first - NEIGHBOURS) : last + NEIGHBOURS])
 
     @cached_property
     def _holes(self) -> dict[str, list[Photo]]:
         placed = (photo for photo in self.photos.values() if photo.has_depths and photo.counted)
         return {hole_key(hole[0].hole): hole for hole in holes_of(sorted(placed, key=lambda p: p.top_m))}
 
-    def _prepare(self, photo: Photo) -> Photo:
-        correction, kept = self.corrections.get(photo.digest), self._prepared.get(photo.name)
-        if kept is None or kept.correction is not correction:
-            kept = self._prepared[photo.name] = prepare(photo, correction, self.options)
+    @cached_property
+    def _settled(self) -> Settled:
+        return settle(self.read, self.corrections, self.job.drilling, self.job.options, self._prepare)
+
+    def _prepare(self, photo: Photo, correction: Correction | None, options: LogOptions) -> Photo:
+        then, kept = self._prepared.get(photo.name, (None, photo))
+        if kept.correction is not correction or (then is not options and then != options):
+            self._prepared[photo.name] = options, (kept := prepare(photo, correction, options))
         return kept

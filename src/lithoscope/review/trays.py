@@ -33,7 +33,7 @@ class TrayReview:
 
     @property
     def unit(self) -> str:
-        return self._log.now.options.units
+        return self._log.now.job.options.units
 
     def as_read(self, tray_id: str) -> Photo:
         return self._log.as_read(tray_id)

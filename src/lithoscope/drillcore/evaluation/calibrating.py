@@ -1,6 +1,6 @@
 """Fitting a calibration to a person's intervals, and testing it on those that it was not fitted to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -8,26 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.drillcore.evaluation.comparison import Agreement, Pair, agreements_of, pairs_in
-from lithoscope.drillcore.evaluation.habits import (
-    BULKINGS,
-    FAINT_BREAKS_FROM,
-    Values,
-    Verdicts,
-    rarity,
-    trials,
-)
+from lithoscope.drillcore.evaluation.habits import BULKINGS, FAINT_BREAKS_FROM, Trial, Verdicts, trials
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.log import CoreLog, Interval
 from lithoscope.errors import UsageError
 
+INDICES = "rqd", "tcr"
 FOLDS = LEAST_INTERVALS = 5
 # In points: no log agrees better than the first, and a gain under the second is none.
 LEAST_ERROR, LEAST_GAIN = 1.5, 0.5
 # The log-odds against a habit for each verdict of a reviewer's that it gets wrong.
 WRONG_VERDICT = 1.0
-MOST_WEIGHED = 500
+# Of habits that give much the same numbers, the likelier is taken: points for each step of log-odds.
+UNLIKELY_POINTS = 0.02
+# More intervals tell little more. Of a longer log, so many stretches of so many are used.
+STRETCHES, STRETCH = 8, 15
 
-LogWith = Callable[[Calibration], CoreLog]
+# The log of the photos near some intervals, cut as those are.
+LogWith = Callable[[Calibration, tuple[Interval, ...]], CoreLog]
 # The fold in which each interval is left out.
 Folds = NDArray[np.int_]
 
@@ -44,20 +42,36 @@ class Gain:
         return self.after.error <= self.before.error - LEAST_GAIN
 
 
+def sample_of(intervals: Sequence[Interval]) -> tuple[Interval, ...]:
+    """For each index, all that have it, or else stretches of them that are spread evenly."""
+    kept = set[int]()
+    for index in INDICES:
+        own = [number for number, interval in enumerate(intervals) if getattr(interval, index) is not None]
+        for first in np.linspace(0, max(0, len(own) - STRETCH), STRETCHES).round().astype(int):
+            kept.update(own[first : first + STRETCH])
+    return tuple(intervals[number] for number in sorted(kept))
+
+
 def calibrate(
-    intervals: Sequence[Interval], verdicts: Verdicts, log_with: LogWith
+    intervals: tuple[Interval, ...], verdicts: Verdicts, log_with: LogWith
 ) -> tuple[Calibration, list[Gain]]:
-    """The calibration keeps only what gains. `log_with` gives the photos' log over these intervals."""
-    before = _usable(pairs_in(intervals, log_with(Calibration())))
-    intervals = [pair.hand for pair in before]
-    folds = np.arange(len(intervals)) * FOLDS // len(intervals)
+    """The calibration keeps only what gains."""
+    before = _usable(pairs_in(intervals, log_with(Calibration(), intervals)))
+    hand, folds = [pair.hand for pair in before], np.arange(len(before)) * FOLDS // len(before)
+
+    def whole_log(habit: Calibration) -> CoreLog:
+        return log_with(habit, intervals)
+
     fitted = zip(
-        _habits(intervals, folds, verdicts, log_with), _bulkings(intervals, folds, log_with), strict=True
+        _best(_habits(hand, verdicts, whole_log), [interval.rqd for interval in hand], folds),
+        _best(_bulkings(hand, whole_log), [interval.tcr for interval in hand], folds),
+        strict=True,
     )
     *tested, whole = (replace(habit, rubble_bulking=other.rubble_bulking) for habit, other in fitted)
     after: list[Pair] = []
     for fold, calibration in enumerate(tested):
-        after += pairs_in(list(compress(intervals, folds == fold)), log_with(calibration))
+        left_out = tuple(compress(hand, folds == fold))
+        after += pairs_in(left_out, log_with(calibration, left_out))
     gains = {old.index: Gain(old, new) for old, new in zip(*map(agreements_of, (before, after)), strict=True)}
     real = {index for index, gain in gains.items() if gain.is_real}
     kept = whole if "rqd" in real else Calibration()
@@ -66,7 +80,7 @@ def calibrate(
 
 def _usable(pairs: Sequence[Pair]) -> list[Pair]:
     """With the person's RQD and TCR alone, each only if enough intervals have it."""
-    counts = {index: sum(bool(pair.values(index)) for pair in pairs) for index in ("rqd", "tcr")}
+    counts = {index: sum(bool(pair.values(index)) for pair in pairs) for index in INDICES}
     if not (indices := [index for index, count in counts.items() if count >= LEAST_INTERVALS]):
         raise UsageError(
             f"A calibration needs {LEAST_INTERVALS} intervals with an RQD or a TCR that lie wholly in the "
@@ -81,51 +95,37 @@ def _usable(pairs: Sequence[Pair]) -> list[Pair]:
 
 
 def _habits(
-    intervals: Sequence[Interval], folds: Folds, verdicts: Verdicts, log_with: LogWith
-) -> list[Calibration]:
-    choice = _Choice([interval.rqd for interval in intervals], folds)
-    for least in FAINT_BREAKS_FROM if choice.is_open else ():
-        for trial in trials(log_with(Calibration(faint_break_from=least)), intervals, verdicts, least):
-            choice.offer(*trial)
-    return choice.best()
+    hand: Sequence[Interval], verdicts: Verdicts, log_with: Callable[[Calibration], CoreLog]
+) -> Iterator[Trial]:
+    """With the RQD of each box nearby too: habits that a few intervals cannot tell apart may differ there."""
+    for least in FAINT_BREAKS_FROM:
+        log = log_with(Calibration(faint_break_from=least))
+        boxes = (Interval(photo.hole, photo.from_m, photo.to_m, ()) for photo in log.photos)
+        yield from trials(log, [*hand, *boxes], verdicts, least)
 
 
-def _bulkings(intervals: Sequence[Interval], folds: Folds, log_with: LogWith) -> list[Calibration]:
-    choice = _Choice([interval.tcr for interval in intervals], folds)
-    for habit in (Calibration(rubble_bulking=bulking) for bulking in BULKINGS if choice.is_open):
-        tcrs = [pair.photo and pair.photo.tcr for pair in pairs_in(intervals, log_with(habit))]
-        choice.offer(habit, np.array(tcrs, float), np.zeros(len(tcrs)))
-    return choice.best()
+def _bulkings(hand: Sequence[Interval], log_with: Callable[[Calibration], CoreLog]) -> Iterator[Trial]:
+    for bulking, prior in BULKINGS.items():
+        pairs = pairs_in(hand, log_with(habit := Calibration(rubble_bulking=bulking)))
+        tcrs = np.array([pair.photo and pair.photo.tcr for pair in pairs], float)
+        yield Trial(habit, prior, np.nan_to_num(tcrs), np.zeros(len(tcrs)))
 
 
-class _Choice:
-    """The best of the habits that are offered: without each fold in turn, and then with all of them."""
+def _best(tried: Iterable[Trial], wanted: Sequence[float | None], folds: Folds) -> list[Calibration]:
+    """Without each fold in turn, and then with all of them.
 
-    def __init__(self, wanted: Sequence[float | None], folds: Folds) -> None:
-        self._wanted = np.array(wanted, float)
-        self.is_open = not np.isnan(self._wanted).all()
-        self._used = (folds != np.arange(FOLDS + 1)[:, None]).astype(float)
-        self._habits: list[Calibration] = []
-        self._values: list[NDArray[np.float16]] = []
-        self._sums: list[tuple[Values, Values]] = []
-
-    def offer(self, habit: Calibration, values: Values, wrong: Values) -> None:
-        self._habits.append(habit)
-        self._values.append(values.astype(np.float16))
-        self._sums.append((self._used @ np.fmax(abs(values - self._wanted), 0), self._used @ wrong))
-
-    def best(self) -> list[Calibration]:
-        """The more intervals there are, the smaller the share of the error that a habit has to explain."""
-        if not self.is_open:
-            return [Calibration()] * (FOLDS + 1)
-        counts, (errors, wrong) = self._used @ ~np.isnan(self._wanted), np.array(self._sums).swapaxes(0, 1)
-        costs = counts * np.log(LEAST_ERROR + errors / counts.clip(1)) + WRONG_VERDICT * wrong
-        costs += np.array([rarity(habit) for habit in self._habits])[:, None]
-        return [self._most_typical(each) for each in costs.T]
-
-    def _most_typical(self, costs: Values) -> Calibration:
-        """Of the likely habits, the one nearest to their mean. The very likeliest often fits by luck."""
-        likely = np.argsort(costs, kind="stable")[:MOST_WEIGHED]
-        values = np.nan_to_num(np.array([self._values[index] for index in likely], float))
-        mean = np.average(values, axis=0, weights=np.exp(costs.min() - costs[likely]))
-        return self._habits[likely[abs(values - mean).sum(axis=1).argmin()]]
+    Each habit is weighed by how likely it is, given the intervals. The very likeliest often fits by luck, so
+    the one is taken whose numbers are nearest to the weighed mean.
+    """
+    if all(value is None for value in wanted):
+        return [Calibration()] * (FOLDS + 1)
+    habits, *arrays = zip(*tried, strict=True)
+    (priors, values, wrong), count = map(np.array, arrays), len(wanted)
+    errors, best = abs(values[:, :count] - np.array(wanted, float)), []
+    for fold in range(FOLDS + 1):
+        used = np.flatnonzero((folds != fold) & ~np.isnan(errors[0]))
+        costs = len(used) * np.log(LEAST_ERROR + errors[:, used].sum(axis=1) / max(1, len(used)))
+        costs += WRONG_VERDICT * wrong[:, used].sum(axis=1) - np.log(priors)
+        mean = np.average(values, axis=0, weights=np.exp(costs.min() - costs))
+        best.append(habits[(abs(values - mean).mean(axis=1) + UNLIKELY_POINTS * costs).argmin()])
+    return best

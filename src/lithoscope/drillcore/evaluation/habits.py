@@ -4,18 +4,20 @@ The pipeline is too slow to run for thousands of habits, so their RQDs are summe
 among them, with lost core left where it lies. The figures that are reported come from the pipeline.
 """
 
-import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise, product
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lithoscope.drillcore.indices.soundness import sound_part
 from lithoscope.drillcore.measuring.chance import weights_of
 from lithoscope.drillcore.measuring.contacts import is_open
-from lithoscope.drillcore.records.calibration import SOUND_MM, Calibration
-from lithoscope.drillcore.records.drilling import ROUNDING_M
+from lithoscope.drillcore.records.calibration import Calibration
+from lithoscope.drillcore.records.drilling import ROUNDING_M, overlap
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import Clues, Contact, CoreLog, Interval, Piece
 from lithoscope.drillcore.records.tray import Origin, Point
@@ -24,46 +26,58 @@ Values = NDArray[np.float64]
 # What a reviewer made of each contact, by its photo and its place there.
 Verdicts = Mapping[tuple[str, Point], Origin]
 
-# The default comes first in each.
-FAINT_BREAKS_FROM = (0.5, 0.2, 0.35, 0.65, 0.8)
-BULKINGS = (1, 1.1, 1.2, 1.3, 1.45, 1.6)
-SOUND_FROM_MM = (SOUND_MM, 120, 150, 190, 240)
-MECHANICAL_ABOVE = (*(step / 20 for step in range(20, 0, -1)), 0.02, 0)
-BOX_NATURAL_BELOW = (0, 0.8, 1)
-WEIGHTS, END_ODDS = (1, 0), (0, -4, 4)
+Value = TypeVar("Value")
 
 
-def rarity(habit: Calibration) -> float:
-    """The evidence, as log-odds, that it takes to prefer a habit to the default."""
-    moves = (
-        1 - habit.mechanical_above,
-        habit.box_natural_below,
-        2 * abs(habit.faint_break_from - Calibration.faint_break_from),
-        2 * math.log(habit.sound_from_mm / SOUND_MM),
-        2 * (habit.rubble_bulking - 1),
-    )
-    weights = weights_of(habit)
-    unusual = sum(own != usual for own, usual in zip(weights, weights_of(Calibration()), strict=True))
-    return sum(1 + move for move in moves if move) + 0.7 * unusual
+def _chances(weights: dict[Value, float]) -> dict[Value, float]:
+    return {value: weight / sum(weights.values()) for value, weight in weights.items()}
+
+
+# The chance of each number before any interval is seen. The default comes first.
+FAINT_BREAKS_FROM = _chances({0.5: 6, 0.2: 2, 0.8: 1})
+BULKINGS = _chances({1: 10, **dict.fromkeys((1.1, 1.2, 1.3, 1.45, 1.6), 1)})
+UNSEEN_PER_M = _chances({0: 9, **dict.fromkeys((1, 2, 3, 4.5, 6, 8, 11, 15), 1)})
+# Some loggers join only what was cut to fit the box, or not even that.
+JOINS_NONE, BOX_NATURAL_BELOW = 0.3, _chances({0: 4, 1: 1})
+# The others go by a break's width, angle and walls, or by one of the first two.
+WEIGHTS = _chances({(1, 1, 1): 2, (1, 0, 0): 2, (0, 1, 0): 1})
+END_ODDS = _chances({0: 2, 4: 2, -4: 1})
+MECHANICAL_ABOVE = (*(step / 20 for step in range(19, 0, -1)), 0.02, 0)
+
+
+class Trial(NamedTuple):
+    """A habit and its prior chance. For each interval, its index and the verdicts that it gets wrong."""
+
+    habit: Calibration
+    prior: float
+    values: Values
+    wrong: Values
 
 
 def trials(
     log: CoreLog, intervals: Sequence[Interval], verdicts: Verdicts, faint_break_from: float
-) -> Iterator[tuple[Calibration, Values, Values]]:
-    """Each habit with each interval's RQD, and the verdicts in it that it gets wrong. `log` has no habits."""
+) -> Iterator[Trial]:
+    """The RQDs of every habit that counts those faint breaks. `log` has no other habit."""
     core = _SolidCore(log, intervals, verdicts)
-    for weights in product(WEIGHTS, WEIGHTS, WEIGHTS, END_ODDS):
-        odds = core.clues @ Clues(*weights, other=1)
-        chances = 1 / (1 + np.exp(-odds.clip(-10, 10)))
-        for above, below in product(MECHANICAL_ABOVE, BOX_NATURAL_BELOW):
-            mechanical = np.where(core.is_box, chances >= below, chances > above)
-            mechanical = np.where(core.is_open, mechanical, core.is_mechanical)
-            sticks = np.cumsum(~(mechanical & core.can_join))
-            sticks_mm = np.bincount(sticks, core.lengths_mm)[sticks].round(1)
-            wrong = core.by_interval(core.has_verdict & (mechanical != core.verdict), core.starts)
-            for least_mm in SOUND_FROM_MM:
-                habit = Calibration(above, below, *weights, faint_break_from, 1, least_mm)
-                yield habit, core.by_interval(sticks_mm >= least_mm, core.points), wrong
+    for joining, prior in _joinings():
+        chances = 1 / (1 + np.exp(-(core.clues @ weights_of(joining)).clip(-10, 10)))
+        kept, joined = chances >= joining.box_natural_below, chances > joining.mechanical_above
+        mechanical = np.where(core.is_open, np.where(core.is_box, kept, joined), core.is_mechanical)
+        sticks = np.cumsum(~(mechanical & core.can_join))
+        sticks_mm = np.bincount(sticks, core.lengths_mm)[sticks].astype(float)
+        wrong = core.by_interval(core.has_verdict & (mechanical != core.verdict), core.starts)
+        for unseen, chance in UNSEEN_PER_M.items():
+            habit = replace(joining, faint_break_from=faint_break_from, unseen_per_m=unseen)
+            rqds = core.by_interval(sound_part(sticks_mm, habit), core.points)
+            yield Trial(habit, prior * chance * FAINT_BREAKS_FROM[faint_break_from], rqds, wrong)
+
+
+def _joinings() -> Iterator[tuple[Calibration, float]]:
+    for below, chance in BOX_NATURAL_BELOW.items():
+        yield Calibration(box_natural_below=below), JOINS_NONE * chance
+    for weights, end_odds, above in product(WEIGHTS, END_ODDS, MECHANICAL_ABOVE):
+        prior = (1 - JOINS_NONE) * WEIGHTS[weights] * END_ODDS[end_odds] / len(MECHANICAL_ABOVE)
+        yield Calibration(above, 0, *weights, end_odds), prior
 
 
 class _SolidCore:
@@ -87,8 +101,8 @@ class _SolidCore:
         self._pieces, self._intervals = shares[:2].astype(int)
         self.points, self.starts, self._count = shares[2], shares[3], len(intervals)
 
-    def by_interval(self, chosen: NDArray[np.bool_], worth: Values) -> Values:
-        return np.bincount(self._intervals, worth * chosen[self._pieces], self._count).astype(float)
+    def by_interval(self, parts: Values | NDArray[np.bool_], worth: Values) -> Values:
+        return np.bincount(self._intervals, worth * parts[self._pieces], self._count).astype(float)
 
 
 def _meet(above: Piece, below: Piece) -> bool:
@@ -105,6 +119,6 @@ def _shares(pieces: Sequence[Piece], intervals: Sequence[Interval]) -> Iterator[
             yield (
                 number,
                 index,
-                100 * (min(to_m, base_m) - max(from_m, top_m)) / (to_m - from_m),
+                100 * overlap([(top_m, base_m)], from_m, to_m) / (to_m - from_m),
                 top_m >= from_m,
             )

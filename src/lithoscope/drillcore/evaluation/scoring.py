@@ -7,6 +7,7 @@ from statistics import fmean
 
 from lithoscope.drillcore.evaluation.labels import RowLabel, TrayLabel
 from lithoscope.drillcore.evaluation.logged_labels import logged
+from lithoscope.drillcore.records.drilling import overlap
 from lithoscope.drillcore.records.tray import ROCK, Row, Span, Tray
 
 # In core diameters: how far a piece may lie from a labelled axis, and an end from a labelled end.
@@ -132,18 +133,14 @@ def _place(row: Row, span: Span, truths: list[Row], placed: list[list[Span]]) ->
     beyond = [abs(truth.position_of(middle) - 0.5) > 0.55 for truth in truths]
     index = min(range(len(truths)), key=lambda i: (offsets[i] > OFF_AXIS, beyond[i], offsets[i]))
     moved = Span(truths[index].position_of(ends[0]), truths[index].position_of(ends[1]), span.kind)
-    repeated = _overlap(moved, [(other.start, other.end) for other in placed[index]])
+    repeated = overlap(((other.start, other.end) for other in placed[index]), moved.start, moved.end)
     return index, moved, offsets[index] <= OFF_AXIS and 2 * repeated < moved.end - moved.start
-
-
-def _overlap(span: Span, stretches: Iterable[tuple[float, float]]) -> float:
-    return sum(max(0, min(span.end, end) - max(span.start, start)) for start, end in stretches)
 
 
 def _rock_m(rows: Sequence[RowLabel], spans: Sequence[Sequence[Span]]) -> float:
     """Less what the labeller could not see."""
     return sum(
-        (span.end - span.start - _overlap(span, row.unsure)) * row.length_m
+        (span.end - span.start - overlap(row.unsure, span.start, span.end)) * row.length_m
         for row, on_row in zip(rows, spans, strict=True)
         for span in on_row
         if span.kind in ROCK

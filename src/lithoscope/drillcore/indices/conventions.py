@@ -59,7 +59,8 @@ def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
 def calibration_of(calibration: Calibration, units: Units) -> str | None:
     if not calibration:
         return None
-    usual, least_mm = Calibration(), calibration.sound_from_mm
+    usual, least_mm, unseen = Calibration(), calibration.sound_from_mm, calibration.unseen_per_m
+    least = LogOptions(units=units).small(least_mm)
     changes = {
         "contacts that look mechanical are joined": calibration.mechanical_above < 1,
         "some breaks at rows' ends are natural": calibration.box_natural_below > 0,
@@ -67,8 +68,8 @@ def calibration_of(calibration: Calibration, units: Units) -> str | None:
         "more faint breaks count": calibration.faint_break_from < usual.faint_break_from,
         "fewer faint breaks count": calibration.faint_break_from > usual.faint_break_from,
         f"rubble bulks by {calibration.rubble_bulking - 1:.0%}": calibration.rubble_bulking > 1,
-        f"a piece must look {LogOptions(units=units).small(least_mm)} long to count in RQD": least_mm
-        != usual.sound_from_mm,
+        f"a piece must look {least} long to count in RQD": least_mm != usual.sound_from_mm,
+        f"sound pieces count in RQD only in part, as if {unseen:g} more breaks a metre cut them": unseen > 0,
     }
     made = "; ".join(change for change, is_made in changes.items() if is_made)
     return (

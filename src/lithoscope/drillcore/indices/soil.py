@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lithoscope.drillcore.records.drilling import overlap
 from lithoscope.drillcore.records.log import Interval
 from lithoscope.drillcore.records.site import Stratum
 
@@ -12,7 +13,7 @@ def unrated_in_soil(interval: Interval, strata: Sequence[Stratum]) -> Interval:
     top_m, base_m = interval.from_m, interval.to_m
     if top_m is None or base_m is None:
         return interval
-    soil_m = sum(max(0, min(base_m, each.to_m) - max(top_m, each.from_m)) for each in strata if each.soil)
+    soil_m = overlap(((each.from_m, each.to_m) for each in strata if each.soil), top_m, base_m)
     if 2 * soil_m < base_m - top_m - 1e-9:
         return interval
     return replace(interval, soil=True, rqd_class=None, rmr_rqd=None, spacing_class=None, rmr_spacing=None)

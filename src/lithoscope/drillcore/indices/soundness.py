@@ -1,18 +1,39 @@
 """The step that says which core counts towards RQD: as read, at worst and at best."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import TypeVar
 
-from lithoscope.drillcore.records.calibration import SOUND_MM, Calibration
+import numpy as np
+from numpy.typing import NDArray
+
+from lithoscope.drillcore.records.calibration import SOUND_MM, STANDARD, Calibration
 from lithoscope.drillcore.records.column import Column
-from lithoscope.drillcore.records.drilling import ROUNDING_M
+from lithoscope.drillcore.records.drilling import ROUNDING_M, overlap
 from lithoscope.drillcore.records.log import Contact, Piece
 from lithoscope.drillcore.records.tray import ROCK
 
 # A piece's length is known to about this much, and to no better than two pixels.
 LENGTH_DOUBT_MM = 5
 SURE_MATERIAL = 0.7
+
+Lengths = TypeVar("Lengths", float, NDArray[np.float64])
+
+
+def sound_part(length_mm: Lengths, calibration: Calibration) -> Lengths:
+    """The fraction of a stick that counts in RQD: on average, if its unseen breaks lie at random.
+
+    In a long stick that is Priest and Hudson's curve.
+
+    >>> round(sound_part(1e9, Calibration(unseen_per_m=10)), 4), sound_part(100.0, Calibration())
+    (0.7358, 1.0)
+    """
+    least_mm = calibration.sound_from_mm
+    breaks = calibration.unseen_per_m * least_mm / 1000
+    is_long = length_mm >= least_mm - 0.05
+    return is_long * math.exp(-breaks) * (1 + breaks * (1 - least_mm / (length_mm + 1e-9)))
 
 
 def with_soundness(column: Column, calibration: Calibration) -> Column:
@@ -30,13 +51,11 @@ def with_soundness(column: Column, calibration: Calibration) -> Column:
     def length_mm(stick: Sequence[int]) -> float:
         return sum(pieces[index].length_mm for index in stick)
 
-    def least_mm(stick: Sequence[int]) -> float:
-        return SOUND_MM if photos[pieces[stick[0]].photo].accepted else calibration.sound_from_mm
-
-    joined, counted, high, low = set[int](), set[int](), set[int](), dict[int, float]()
+    joined, high, low, counted = set[int](), set[int](), dict[int, float](), dict[int, float]()
     for stick in _sticks(pieces, parting, solid, _is_mechanical):
         joined.update(stick[1:])
-        counted.update(stick if round(length_mm(stick), 1) >= least_mm(stick) else ())
+        habit = STANDARD if photos[pieces[stick[0]].photo].accepted else calibration
+        counted |= dict.fromkeys(stick, sound_part(length_mm(stick), habit))
     may_be_solid = solid | {index for index in unsure if pieces[index].span.sound}
     for stick in _sticks(pieces, surely_parting, may_be_solid, lambda contact: contact.may_join):
         shortest_mm = min(SOUND_MM, calibration.sound_from_mm) - _doubt_mm(pieces[stick[0]], column)
@@ -44,13 +63,16 @@ def with_soundness(column: Column, calibration: Calibration) -> Column:
     for stick in _sticks(pieces, parting, solid - unsure, _is_surely_mechanical):
         shortest_mm = max(SOUND_MM, calibration.sound_from_mm) + _doubt_mm(pieces[stick[0]], column)
         low.update(zip(stick, _least_shares([pieces[i] for i in stick], shortest_mm, column), strict=True))
-    judged = (
-        replace(piece, in_rqd=i in counted, joined=i in joined, low=low.get(i, 0), high=float(i in high))
-        if i in high or i in joined
-        else piece
-        for i, piece in enumerate(pieces)
-    )
-    return replace(column, pieces=tuple(judged))
+
+    def judged(index: int, piece: Piece) -> Piece:
+        part = counted.get(index, 0)
+        least, most = part * low.get(index, 0), float(index in high)
+        return replace(
+            piece, in_rqd=part > 0, joined=index in joined, rqd_share=100 * part, low=least, high=most
+        )
+
+    pieces = tuple(judged(i, piece) if i in high or i in joined else piece for i, piece in enumerate(pieces))
+    return replace(column, pieces=pieces)
 
 
 def _takes_depth(piece: Piece) -> bool:
@@ -96,5 +118,5 @@ def _least_shares(stick: Sequence[Piece], shortest_mm: float, column: Column) ->
         tops.append(tops[-1] + piece.length_mm)
     sound = [(top, base) for top, base in pairwise(sorted([*cuts, tops[-1]])) if base - top >= shortest_mm]
     for top, base in pairwise(tops):
-        kept = sum(max(0, min(base, end) - max(top, start)) for start, end in sound)
+        kept = overlap(sound, top, base)
         yield min(1, kept / (base - top)) if kept else 0

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lithoscope.drillcore.records.column import Column
+from lithoscope.drillcore.records.drilling import overlap
 from lithoscope.drillcore.records.log import Piece
 from lithoscope.drillcore.records.tray import ROCK
 
@@ -35,7 +36,7 @@ class Tally:
             self.solid_m += length_m
         else:
             self.rubble_m += length_m
-        self.sound_m += piece.in_rqd * length_m
+        self.sound_m += piece.rqd_share / 100 * length_m
         self.low_m += piece.low * length_m
         self.high_m += piece.high * length_m
 
@@ -48,7 +49,7 @@ def tally_of(column: Column, from_m: float, to_m: float) -> Tally:
         piece = pieces[index]
         top_m, base_m = piece.from_m or 0, piece.to_m or 0
         if piece.kind in ROCK:
-            tally.add(piece, length_m := _overlap_m(top_m, base_m, from_m, to_m))
+            tally.add(piece, length_m := overlap([(top_m, base_m)], from_m, to_m))
             tally.moment_m2 += length_m * (max(top_m, from_m) + length_m / 2)
         if piece.kind == "solid":
             has_top, has_base = from_m <= round(top_m, 6) < to_m, round(base_m, 6) <= to_m
@@ -69,16 +70,8 @@ def _add_shortfalls(tally: Tally, column: Column, from_m: float, to_m: float) ->
     last = bisect_left(column.shortfalls, to_m, key=lambda each: each.from_m)
     for top_m, base_m, zones, known in column.shortfalls[first:last]:
         inside = max(top_m, from_m), min(base_m, to_m)
-        inside_m = inside[1] - inside[0] - _within_m(known, *inside)
-        outside_m = base_m - top_m - _within_m(known, top_m, base_m) - inside_m
-        lacking_m, assumed_m = sum(base - top for top, base in zones), _within_m(zones, from_m, to_m)
+        inside_m = inside[1] - inside[0] - overlap(known, *inside)
+        outside_m = base_m - top_m - overlap(known, top_m, base_m) - inside_m
+        lacking_m, assumed_m = sum(base - top for top, base in zones), overlap(zones, from_m, to_m)
         tally.may_lack_m += max(0, min(lacking_m, inside_m) - assumed_m)
         tally.may_gain_m += max(0, assumed_m - max(0, lacking_m - outside_m))
-
-
-def _within_m(zones: Sequence[tuple[float, float]], from_m: float, to_m: float) -> float:
-    return sum(_overlap_m(*zone, from_m, to_m) for zone in zones)
-
-
-def _overlap_m(top_m: float, base_m: float, from_m: float, to_m: float) -> float:
-    return max(0, min(to_m, base_m) - max(from_m, top_m))

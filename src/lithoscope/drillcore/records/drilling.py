@@ -1,7 +1,7 @@
 """What the driller and the logger recorded: runs, intervals, the survey, betas, collars and strata."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from lithoscope.drillcore.records.site import Collar, Stratum
@@ -57,6 +57,15 @@ def ends_of(runs: Sequence[Run]) -> list[float]:
     """Where markers should be. Where nothing came up, those of two runs stand together as one."""
     ends = {depth_m for run in runs for depth_m in (run.from_m, run.to_m)}
     return sorted(ends - {run.from_m for run in runs if run.lost_whole})
+
+
+def overlap(stretches: Iterable[tuple[float, float]], top: float, base: float) -> float:
+    """How much of the stretches lies between `top` and `base`.
+
+    >>> overlap([(0, 2), (3, 4), (8, 9)], 1, 5)
+    2
+    """
+    return sum(max(0, min(base, end) - max(top, start)) for start, end in stretches)
 
 
 def runs_between(runs: Sequence[Run], from_m: float, to_m: float) -> Sequence[Run]:

@@ -77,8 +77,9 @@ class Contact:
 class Piece:
     """A span with its length and depths, or lost core. Rows count from 1.
 
-    `in_rqd` says that its length counts as sound, and `low` and `high` are the shares of it that would at
-    worst and at best. `joined` says that only a mechanical `contact` parts it from the piece above.
+    `in_rqd` says that it is sound. `rqd_share` percent of its length counts, which only a calibration makes
+    less than all. `low` and `high` are the fractions that would count at worst and at best.
+    `joined` says that only a mechanical `contact` parts it from the piece above.
     Nothing says that an `assumed` loss lies just here.
     """
 
@@ -93,6 +94,7 @@ class Piece:
     base_px: Point
     in_rqd: bool = False
     joined: bool = False
+    rqd_share: float = 0
     span: Span = field(default=Span(0, 0, "empty"), repr=False)
     contact: Contact | None = field(default=None, repr=False)
     low: float = field(default=0, repr=False)
