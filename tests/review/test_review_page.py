@@ -150,6 +150,7 @@ def test_a_job_in_feet_is_edited_and_recorded_in_feet_and_a_name_stays_text(tmp_
     expect_record(page, "tied the core to 11.25 ft")
     page.locator("h1 a").click()
     expect(page.locator(".card")).to_have_count(1)
+    expect(page.locator(".tracks")).to_contain_text("Fractures per ft")
 
 
 def test_a_stale_tab_and_a_lost_server_are_shown(log, serve, new_tab):

@@ -14,6 +14,9 @@ export const depths = ({ from_m, to_m }) =>
 
 export const length = (metres, decimals = 2) => `${number(inUnit(metres), decimals)} ${unit}`;
 
+/** An interval's fractures in a metre or a foot. */
+export const frequency = ({ fractures_per_m }) => fractures_per_m && fractures_per_m * METRES_IN[unit];
+
 const SMALL = unit === "ft" ? { name: "in", decimals: 1 } : { name: "mm", decimals: 0 };
 
 export const smallUnit = SMALL.name;

@@ -2,7 +2,7 @@
 
 import { button, html, keyCap } from "../dom.js";
 import { counted, number, range } from "../words.js";
-import { depths, length } from "./depths.js";
+import { depths, frequency, length, unit } from "./depths.js";
 import { history } from "./history.js";
 import { classLook, headline } from "./tracks.js";
 
@@ -35,7 +35,7 @@ function interval(run, before) {
       figure("TCR", number(run.tcr, 1)),
       figure("SCR", number(run.scr, 1)),
       figure("RQD range", range(run.rqd_low, run.rqd_high)),
-      figure("Fract./m", run.fracture_code ?? number(run.fractures_per_m, 1))),
+      figure(`Fract./${unit}`, run.fracture_code ?? number(frequency(run), 1))),
     run.tcr_high - run.tcr_low >= UNSURE_TCR &&
       html("small", { class: "warn" }, `TCR may be ${range(run.tcr_low, run.tcr_high)}. Tie its ends.`));
 }

@@ -3,7 +3,7 @@
 import { svg } from "../dom.js";
 import { addressOf } from "../queue.js";
 import { number } from "../words.js";
-import { depths, inUnit, unit } from "./depths.js";
+import { depths, frequency, inUnit, unit } from "./depths.js";
 
 const TOP = 44;
 const AXIS = 52;
@@ -33,7 +33,7 @@ export const classLook = (run) => run.rqd_class?.replace(" ", "-") ?? "sound";
 
 const summary = (run) =>
   `${depths(run)}\nRQD ${number(run.rqd)} · SCR ${number(run.scr)} · TCR ${number(run.tcr)}` +
-  `\nFractures per metre: ${run.fracture_code ?? number(run.fractures_per_m, 1)}`;
+  `\nFractures per ${unit}: ${run.fracture_code ?? number(frequency(run), 1)}`;
 
 /** `trays`, `intervals` and `zones` all have depths, and there is at least one tray. */
 export function tracks({ trays, intervals, zones }, width, height) {
@@ -47,14 +47,15 @@ export function tracks({ trays, intervals, zones }, width, height) {
   const left = (index) => AXIS + TRAYS + GAP + index * (wide + GAP);
   const step = roundStep(inUnit(base - top), height / 45);
   const marks = multiples(step, inUnit(top), inUnit(base)).map((depth) => depth / inUnit(1));
-  const mostFractures = 10 * Math.ceil(Math.max(1, ...intervals.map((run) => run.fractures_per_m ?? 0)) / 10);
+  const round = unit === "ft" ? 2 : 10;
+  const mostFractures = round * Math.ceil(Math.max(1, ...intervals.map((run) => frequency(run) ?? 0)) / round);
 
   const track = (index, title, most, bars) => [
     heading(title, left(index), wide),
     box({ from_m: top, to_m: base }, left(index), wide, { class: "ground" }),
-    bars.map(([field, look]) =>
-      intervals.filter((run) => run[field] != null).map((run) =>
-        box(run, left(index), wide * Math.min(1, run[field] / most), { class: look(run) }))),
+    bars.map(([value, look]) =>
+      intervals.filter((run) => value(run) != null).map((run) =>
+        box(run, left(index), wide * Math.min(1, value(run) / most), { class: look(run) }))),
     [0, 0.5, 1].map((share, place) =>
       svg("text", { x: left(index) + share * wide, y: TOP - 6, "text-anchor": ["start", "middle", "end"][place] }, `${share * most}`)),
     svg("path", { class: "grid", d: `M${left(index) + wide / 2} ${TOP}V${y(base)}` }),
@@ -76,9 +77,9 @@ export function tracks({ trays, intervals, zones }, width, height) {
     svg("text", { class: "heading", x: 22, y: 16 }, "Depth"),
     svg("text", { x: AXIS - 10, y: TOP - 16, "text-anchor": "end" }, unit),
     heading("Trays", AXIS, TRAYS),
-    track(0, "RQD, %", 100, [["rqd", classLook]]),
-    track(1, "SCR and TCR, %", 100, [["tcr", () => "tcr"], ["scr", () => "scr"]]),
-    track(2, "Fractures per m", mostFractures, [["fractures_per_m", () => "frequency"]]),
+    track(0, "RQD, %", 100, [[(run) => run.rqd, classLook]]),
+    track(1, "SCR and TCR, %", 100, [[(run) => run.tcr, () => "tcr"], [(run) => run.scr, () => "scr"]]),
+    track(2, `Fractures per ${unit}`, mostFractures, [[frequency, () => "frequency"]]),
     // Too broken to count, which a blank would pass off as no fractures.
     intervals.filter((run) => run.fracture_code === "NI").map((run) => box(run, left(2), wide, { class: "uncountable" })),
     heading("NI, NR", left(3), ZONES),
