@@ -1,5 +1,6 @@
 """What the report, the PDF and the exchange files say about a log, in the same words."""
 
+import math
 from collections.abc import Iterator, Sequence
 from statistics import median
 
@@ -27,14 +28,24 @@ def title_of(holes: Sequence[Hole]) -> str:
 
 def rqd_range(item: Interval | Totals) -> str:
     """Empty where the doubts make no difference."""
-    low, high = number(item.rqd_low), number(item.rqd_high)
-    return f"{low}–{high}" if low != high else ""
+    return (
+        _range(item.rqd_low or 0, item.rqd_high or 0) if number(item.rqd_low) != number(item.rqd_high) else ""
+    )
 
 
 def tcr_range(interval: Interval) -> str:
     """Empty unless TCR is unsure."""
     low, high = interval.tcr_low or 0, interval.tcr_high or 0
-    return f"{number(low)}–{number(high)}" if high - low > UNSURE_TCR else ""
+    return _range(low, high) if high - low > UNSURE_TCR else ""
+
+
+def _range(low: float, high: float) -> str:
+    """Rounded outwards, as in review, so that it holds a value that is given to one decimal.
+
+    >>> _range(49.4, 56.1), _range(49.99, 56.01)
+    ('49–57', '50–56')
+    """
+    return f"{math.floor(low + 0.05)}–{math.ceil(high - 0.05)}"
 
 
 def frequency_of(interval: Interval, unit: Unit) -> str:
