@@ -63,6 +63,14 @@ def test_a_correction_that_fits_no_photo_is_named_and_kept(site, caplog):
     assert "leaves out 1 photo" in caplog.text and len(read_corrections(site.out)) == 1
 
 
+def test_an_export_that_is_not_asked_for_again_is_deleted_and_named(site, caplog):
+    site.add("BH1 0-1.png", ["s900"])
+    site.log(export="ags,las")
+    assert "no longer kept" not in caplog.text
+    site.log(export="las")
+    assert not (site.out / "log.ags").exists() and "no longer kept: ags" in caplog.text
+
+
 def test_an_acceptance_ends_while_an_option_changes_its_numbers(site):
     site.add("BH1 0-1.png", [" ".join(["s90"] * 9)])
     edit(site, site.log().photos[0], ACCEPT)

@@ -32,7 +32,7 @@ from lithoscope.jobs.calibration_file import read_calibration
 from lithoscope.jobs.log_arguments import exports_in, with_intervals
 from lithoscope.jobs.log_corrections import follow_pictures, last_job, record_accepted_figures
 from lithoscope.jobs.log_in_python import LogResult
-from lithoscope.jobs.log_notes import on_left_out, on_reviewed_scale
+from lithoscope.jobs.log_notes import on_deleted_exports, on_left_out, on_reviewed_scale
 from lithoscope.jobs.log_reading import read_photos, reader_key
 from lithoscope.jobs.log_results import write_results
 from lithoscope.jobs.log_store import JobFile, LogJob, held
@@ -143,6 +143,7 @@ def log_core(
         record_accepted_figures(out, job, read)
         folder.notes += [
             *on_left_out(last, job, files),
+            *on_deleted_exports(last, job),
             *on_reviewed_scale(options, corrections),
             *on_draft(log),
         ]

@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from lithoscope.drillcore.corrections.scale import latest_scale
 from lithoscope.drillcore.records.correction import Correction
-from lithoscope.drillcore.records.options import (
-    LogOptions,
-)
+from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.errors import listed
 from lithoscope.files import InputFile
 from lithoscope.jobs.log_store import LogJob
@@ -25,6 +23,15 @@ def on_left_out(last: LogJob | None, job: LogJob, files: Sequence[InputFile]) ->
     shown = listed(names, MOST_NAMED)
     note = f"This log leaves out {counted(len(names), 'photo')} that the last one in its folder had: {shown}."
     return [note] if names else []
+
+
+def on_deleted_exports(last: LogJob | None, job: LogJob) -> list[str]:
+    if not (dropped := [export for export in (last.exports if last else ()) if export not in job.exports]):
+        return []
+    again = ",".join((*job.exports, *dropped))
+    return [
+        f"The last log's exports are no longer kept: {listed(dropped)}. To have them, give --export {again}."
+    ]
 
 
 def on_reviewed_scale(options: LogOptions, corrections: Mapping[str, Correction]) -> list[str]:
