@@ -89,7 +89,7 @@ def test_the_command_says_what_it_read_and_what_it_left_out(logged):
     (path := logged.photos / "hand.csv").write_text("from,to,rqd,Rock\n0,1,90,a\n2,4,10,b\n40,41,143,c\n")
     done = CliRunner().invoke(app, ["compare", str(logged.out), str(path)])
     assert done.exit_code == 1
-    for words in ("2 of 3 lines used", "Not used: Rock", "Скв-1 2-4 m", "Line 4: rqd is 143", "intervals 1"):
+    for words in ("2 of 3 lines used", "Not used: Rock", "Скв-1 2-4 m", "Line 4: rqd is 143", "1 interval"):
         assert words in done.output
 
 

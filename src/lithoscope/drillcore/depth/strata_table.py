@@ -45,8 +45,10 @@ def read_strata(
     strata = {
         key: tuple(stretches(table, lines, stratum, unit)) for key, lines in by_hole(table, holes).items()
     }
-    soils = sum(each.soil for own in strata.values() for each in own)
-    table.note(f"Strata taken as soil, in which core gets no class or rating: {soils:,}.")
+    if soils := sum(each.soil for own in strata.values() for each in own):
+        table.note(f"Strata taken as soil, in which core gets no class or rating: {soils:,}.")
+    else:
+        table.note("Every stratum was taken as rock.")
     if lacking := sorted(hole for hole in holes if hole and hole_key(hole) not in strata):
         table.note(f"It has no strata for {listed(lacking)}.")
     return strata, table.summary()

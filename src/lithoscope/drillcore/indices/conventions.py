@@ -17,7 +17,7 @@ def conventions_of(options: LogOptions, drilling: Drilling) -> tuple[str, ...]:
     else:
         scale = f"a core diameter of {diameter}{', unwrapped' if options.unwrapped else ''}"
     per = {
-        "run": "drill run where runs are known, and otherwise photo" if drilling.runs else "photo",
+        "run": "drill run where runs are known, and otherwise per photo" if drilling.runs else "photo",
         "photo": "photo",
         "length": options.show(options.every_m),
         "table": f"line of {drilling.files.get('intervals')}",

@@ -10,7 +10,7 @@ from lithoscope.drillcore.records.log import Interval
 from lithoscope.reports.core.drawing import ACCENT, INK, MUTED, RULE, Drawing, Font, Paint
 from lithoscope.reports.core.units import Unit
 from lithoscope.reports.csv_files import csv_text
-from lithoscope.reports.page import render
+from lithoscope.reports.page import counted, render
 
 TABLE, PAGE = "comparison.csv", "comparison.html"
 MOST_LINES = 2000
@@ -45,7 +45,7 @@ def agreement_lines(pairs: Sequence[Pair], unit: Unit) -> Iterator[str]:
     for found in agreements_of([_per_unit(pair, unit) for pair in pairs]):
         yield (
             f"{_names(unit)[found.index]}: mean absolute error {found.error:.1f}, "
-            f"bias {found.bias:+z.1f} (photo less hand), intervals {found.count}"
+            f"bias {found.bias:+z.1f} (Lithoscope less the hand log), on {counted(found.count, 'interval')}"
         )
 
 
