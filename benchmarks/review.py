@@ -6,6 +6,7 @@ and so hold on a busy machine. Needs `chromium` and playwright.
 """
 
 import argparse
+import gc
 import os
 import re
 import shutil
@@ -103,11 +104,13 @@ def server_cpu_times(out: Path, count: int) -> list[float]:
     """The server's work for each edit, from the request to the reply's JSON."""
     review, times = TrayReview(out), []
     view = review.view(review.hole(None)["trays"][20]["id"])
+    gc.freeze()  # as the server does
     for turn in range(count):
         started = time.process_time()
         view = review.edit(view["id"], Edit(view["stamp"], "me", SetKind(0, 0.4, 0.6, KINDS[turn % 2])))
         as_json(view)
         times.append(1000 * (time.process_time() - started))
+    gc.unfreeze()
     return times
 
 

@@ -4,7 +4,7 @@ from statistics import median
 
 from lithoscope.drillcore.checks.hole import Faults, Hole
 from lithoscope.drillcore.checks.scale_checks import NEARLY_FULL, is_full
-from lithoscope.drillcore.measuring.scale import SAME_CORE_SIZE, is_cropped, within
+from lithoscope.drillcore.measuring.scale import SAME_CORE_SIZE, within
 from lithoscope.drillcore.records.photo import MOST_FILL, Photo
 
 # Lengths and widths are alike within this ratio.
@@ -14,7 +14,7 @@ DRAW = "In review, draw the missing row or accept the tray."
 
 def cropped_trays(hole: Hole) -> Faults:
     """Part of a tray would be stretched to --row-length or, with --diameter, would seem to have lost core."""
-    if not (cropped := dict.fromkeys(photo for photo in hole.photos if is_cropped(photo.tray))):
+    if not (cropped := dict.fromkeys(photo for photo in hole.photos if photo.is_cropped)):
         return
     uncut = [photo for photo in hole.photos if photo not in cropped]
     widest_mm = max((hole.options.diameter_mm or 0, *(photo.width_mm for photo in uncut)))

@@ -25,7 +25,8 @@ def misplaced_copies(photos: Sequence[Photo]) -> Faults:
 
 def twins_of(photos: Sequence[Photo]) -> dict[Photo, Photo]:
     """The photo that stands for each copy and twin."""
-    ranked = sorted(photos, key=_rank)
+    groups = [*grouped(photos, lambda photo: photo.picture), *grouped(photos, _box)]
+    ranked = sorted({photo for group in groups if len(group) > 1 for photo in group}, key=_rank)
     firsts: dict[Hashable, Photo] = {}
     same_as = {}
     for photo in ranked:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lithoscope.drillcore.indices.tally import Tally
-from lithoscope.drillcore.measuring.scale import is_cropped
 from lithoscope.drillcore.records.log import Piece
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import HIGH_FILL, Photo
@@ -36,7 +35,7 @@ def _doubts(photo: Photo, tally: Tally, options: LogOptions) -> list[tuple[float
     spread = open_m / (photo.rock_m or 1)
     unsound = f"{options.show(open_m)} of its rock may or may not count in RQD."
     found = [(spread, unsound if spread >= WIDE_RANGE else "")]
-    if is_cropped(photo.tray):
+    if photo.is_cropped:
         found.append((0, "The photo's edge cuts every row. Check that it shows the channels' whole length."))
     fill = photo.fill if photo.has_depths and photo.counted else 1
     if fill > HIGH_FILL:

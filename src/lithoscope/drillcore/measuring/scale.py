@@ -87,11 +87,6 @@ def is_of_size(width_mm: float, options: LogOptions) -> bool:
     return options.row_length_m is None or within(width_mm, options.diameter_mm, SAME_CORE_SIZE)
 
 
-def is_cropped(tray: Tray) -> bool:
-    """The photo's edge cuts every row of a tray, so none is known to be a whole channel."""
-    return len(tray.rows) > 1 and all(any(row.open_ends) for row in tray.rows)
-
-
 def row_ends(tray: Tray) -> list[tuple[RowEnd, RowEnd]]:
     """What each row starts and ends at. A row that is the whole of its photo is a channel by definition."""
     if fills_frame(tray):

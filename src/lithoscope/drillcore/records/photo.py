@@ -103,6 +103,11 @@ class Photo:
         """Its rock as it lies in the tray, over its drilled length."""
         return self.rock_m / self.length_m
 
+    @cached_property
+    def is_cropped(self) -> bool:
+        """Its edge cuts every row of a tray, so none is known to be a whole channel."""
+        return len(self.tray.rows) > 1 and all(any(row.open_ends) for row in self.tray.rows)
+
     @property
     def accepted(self) -> bool:
         """Whether a person has settled what the photo shows, even if its numbers have changed since."""
