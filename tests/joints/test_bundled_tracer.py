@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 from lithoscope.batch import Batch
+from lithoscope.drillcore.reading import masks
 from lithoscope.drillcore.reading.traces import follow_joints
 from lithoscope.drillcore.reading.vetting import surely_core
-from lithoscope.drillcore.records.tray import Row
+from lithoscope.drillcore.records.tray import Row, Span
 from lithoscope.images import read_image
 from lithoscope.inference.model import open_model
 from lithoscope.inference.thinning import thin
@@ -41,6 +44,21 @@ def test_a_short_slab_is_core_only_between_two_straight_sides():
     assert not surely_core(row, strip, sure, (400, 400))
     strip[-8:] = 30
     assert surely_core(row, strip, sure, (400, 400))
+
+
+def test_joints_are_sought_in_doubtful_rubble_and_not_in_sure_rubble(rendered_trays, monkeypatch):
+    pixels, read_rows, readings = read_image(next(iter(rendered_trays))), masks.read_rows, []
+
+    def joint_px(kind, confidence):
+        def all_of_one_kind(*given):
+            readings[:] = readings or read_rows(*given)
+            spans = (Span(0, 1, kind, confidence),)
+            return [replace(each, row=replace(each.row, spans=spans, breaks=())) for each in readings]
+
+        monkeypatch.setattr(masks, "read_rows", all_of_one_kind)
+        return masks.core_mask(pixels, open_model("fast")).mask.sum()
+
+    assert joint_px("solid", 1) == joint_px("rubble", 0.6) > joint_px("rubble", 0.95) == 0
 
 
 def test_on_real_faces_the_main_joints_are_traced_and_none_is_core(data):

@@ -5,18 +5,23 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from lithoscope.drillcore.reading.networks import networks_of
+from lithoscope.drillcore.reading.networks import CoreNetworks, networks_of
 from lithoscope.drillcore.reading.reader import RowReading, read_rows
 from lithoscope.drillcore.reading.rows import find_rows
 from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX, StripFrame
 from lithoscope.images import Pixels, Raster
 from lithoscope.inference.model import Model
+from lithoscope.inference.session import Floats, sigmoid
 from lithoscope.inference.thinning import Mask
 
 # In diameters. A shorter crack is taken for a mark on the rock.
 SHORTEST_CRACK = 0.3
 # The tracer is taught to miss little, so an even chance is too low.
-LEAST_CHANCE = 0.7
+LEAST_CHANCE = 0.6
+# Core that is cut by many joints looks half like rubble, so only rubble this sure is passed over.
+SURE_RUBBLE = 0.8
+# In pixels of the strip: how near to rubble or bare tray a joint is still sought.
+END_PX = 12
 CORE = slice((HEIGHT_PX - CORE_PX) // 2, (HEIGHT_PX + CORE_PX) // 2)
 
 
@@ -38,23 +43,31 @@ def core_mask(pixels: Pixels, model: Model) -> CoreMask | None:
     mask, area_px = np.zeros(pixels.shape[:2], bool), 0.0
     for reading in readings:
         solid = _solid_columns(reading)
-        part, laid = _laid_on_photo(_chances(reading, solid), reading.frame, size_px)
+        chances = _chances(reading, _both_ways_up(reading, networks), solid)
+        part, laid = _laid_on_photo(chances, reading.frame, size_px)
         mask[part] |= laid
         area_px += solid.sum() / CORE_PX * reading.row.diameter_px**2
     return CoreMask(mask, float(area_px), SHORTEST_CRACK * min(each.row.diameter_px for each in readings))
 
 
+def _both_ways_up(reading: RowReading, networks: CoreNetworks) -> Floats:
+    """The strip's chances of a joint, with a second opinion from the strip turned half round."""
+    return (reading.joints + sigmoid(networks.joints(reading.strip[::-1, ::-1]))[::-1, ::-1]) / 2
+
+
 def _solid_columns(reading: RowReading) -> Mask:
-    """The pieces, with the narrow gaps between them."""
+    """What may be pieces, with the narrow gaps between them."""
     row, frame = reading.row, reading.frame
     solid = np.zeros((1, frame.width_px), np.uint8)
-    for span in (span for span in row.spans if span.kind == "solid"):
+    for span in row.spans:
         left, right = (round(frame.to_strip(row.point_at(end))[0]) for end in (span.start, span.end))
-        solid[0, left:right] = 1
+        solid[0, left:right] = span.kind == "solid" or (
+            span.kind == "rubble" and span.confidence < SURE_RUBBLE
+        )
     return cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((1, CORE_PX // 4 + 1)))[0] > 0
 
 
-def _chances(reading: RowReading, solid: Mask) -> Pixels:
+def _chances(reading: RowReading, joints: Floats, solid: Mask) -> Pixels:
     """The strip's chances of a joint, from 0 to 255: in solid core, and all along each counted break.
 
     A piece's end that faces rubble or bare tray is no joint.
@@ -62,8 +75,8 @@ def _chances(reading: RowReading, solid: Mask) -> Pixels:
     paths = [
         reading.frame.to_strip(joint.trace).astype(np.int32) for joint in reading.row.breaks if joint.trace
     ]
-    sought = np.zeros(reading.joints.shape, np.uint8)
-    sought[CORE] = cv2.erode(solid[None].view(np.uint8), np.ones((1, CORE_PX // 2)))
+    sought = np.zeros(joints.shape, np.uint8)
+    sought[CORE] = cv2.erode(solid[None].view(np.uint8), np.ones((1, 2 * END_PX)))
     cv2.polylines(
         sought[CORE],
         [path - np.array([0, CORE.start], np.int32) for path in paths],
@@ -71,9 +84,7 @@ def _chances(reading: RowReading, solid: Mask) -> Pixels:
         (1,),
         CORE_PX // 4,
     )
-    return np.asarray(
-        cv2.polylines((255 * reading.joints).astype(np.uint8) * sought, paths, False, (255,), 2)
-    )
+    return np.asarray(cv2.polylines((255 * joints).astype(np.uint8) * sought, paths, False, (255,), 2))
 
 
 def _laid_on_photo(

@@ -53,6 +53,10 @@ class CoreNetworks:
         windows = np.ascontiguousarray(as_windows(strips))
         return as_grid(np.concatenate(self._backbone(windows), axis=2), len(strips))
 
+    def joints(self, strip: Pixels) -> Floats:
+        """Logits of a strip's joint mask alone, which need no backbone."""
+        return self._tracer(as_batch([strip]))[0][0, 0]
+
     def read(self, strip: Pixels) -> tuple[Floats, Floats, Floats]:
         """Logits of a strip's joint mask, of its skeleton and of its profile."""
         batch = as_batch([strip])
