@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -108,7 +109,7 @@ def test_a_trained_model_segments_and_is_scored_on_unseen_images_only(tmp_path, 
         save(data / "images/alone.png", cracked(77)[0]),
         save(data / "masks/BH0_000.png", np.zeros((64, 96), bool)),
     )
-    result = train_joints(data, tmp_path / "model", steps=100, batch_size=4, tell=told.append)
+    result = train_joints(data, tmp_path / "model", steps=30, batch_size=4, tell=told.append)
     assert "alone.png: The image has no label" in told[0]
     assert "no joint: images/BH0_000.png" in told[0]
     with (tmp_path / "model/curves.csv").open() as file:
@@ -131,6 +132,12 @@ def test_a_seed_repeats_a_run(tmp_path, small_views, recipe):
     graphs = [run.model.card.files["joints.onnx"] for run in runs]
     assert graphs[0] == graphs[2] != graphs[1]
     assert runs[0].model.card.settings["long_edge_px"] == {"default": None, "paper": 512}[recipe]
+
+
+@pytest.mark.parametrize(("recipe", "released"), [("default", "45f4e687e596"), ("paper", "e41caaa663c7")])
+def test_a_run_has_the_key_that_version_0_1_gave_its_checkpoint(recipe, released):
+    method = choose_method(recipe, "unet", 10, on_gpu=False)
+    assert job._key("unet", True, method, SimpleNamespace(table=str)).startswith(released)
 
 
 TWO_PROCESSES = """

@@ -4,7 +4,6 @@ import copy
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import reduce
 from typing import Any
 
 import torch
@@ -13,13 +12,13 @@ from accelerate.utils import recursively_apply, set_seed
 from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 from torch.utils.data import DataLoader, IterableDataset
 
 from lithoscope.errors import LithoscopeError
 from lithoscope.training.checkpoint import Checkpoint
 from lithoscope.training.history import Check, History
 from lithoscope.training.recipe import Recipe
-from lithoscope.training.replay import Replay
 
 __all__ = ["Checkpoint", "History", "Recipe", "processes", "train"]
 
@@ -112,7 +111,6 @@ class _Run:
         self.bfloat16 = recipe.mixed_precision and has_bfloat16(self.device)
         self.sums: dict[str, Tensor] = {}
         self.summed = 0
-        self.replay: Replay | None = None
         self._enter_training()
 
     def stream(self, batches: Iterable[Any]) -> Iterator[Any]:
@@ -130,32 +128,20 @@ class _Run:
         rate = recipe.learning_rate * recipe.rate_share(history.progress) * history.plateau_share
         for group in self.optimiser.param_groups:
             group["lr"] = rate * group["scale"]
-        if (
-            recipe.replay
-            and not self.replay
-            and self.device.type == "cuda"
-            and not self.accelerator.use_distributed
-        ):
-            self.replay = Replay(self._passes, self.module, batch)
-        terms = (self.replay or self._passes)(batch, history.progress)
+        with torch.autocast(self.device.type, torch.bfloat16, self.bfloat16):
+            terms = self.wrapped(batch, history.progress)
+        torch.autograd.backward(list(terms.values()))
         if recipe.clip_norm:
             nn.utils.clip_grad_norm_(self.learning, recipe.clip_norm)
         self.optimiser.step()
-        if not self.replay:
-            self.optimiser.zero_grad()
+        self.optimiser.zero_grad()
         history.step += 1
         if recipe.average_decay:
             decay = min(recipe.average_decay, history.step / (history.step + 9))
-            torch._foreach_lerp_(self.averaged[0], self.averaged[1], 1 - decay)
+            get_ema_multi_avg_fn(decay)(*self.averaged, history.step)
         # Losses stay on the device until a check, so that a GPU never waits for Python.
-        self.sums |= {name: self.sums.get(name, 0) + term for name, term in terms.items()}
+        self.sums |= {name: self.sums.get(name, 0) + term.detach().float() for name, term in terms.items()}
         self.summed += 1
-
-    def _passes(self, batch: Any, progress: float) -> dict[str, Tensor]:
-        with torch.autocast(self.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False):
-            terms = self.wrapped(batch, progress)
-        reduce(torch.add, terms.values()).backward()
-        return {name: term.detach().float() for name, term in terms.items()}
 
     def check(self, validate: Validate | None) -> float:
         """Record the losses, validate, and act on the result. Returns the training loss."""

@@ -30,9 +30,6 @@ class Recipe:
     keep_best: bool = True  # end with the weights of the best check, not the last
     freeze_batch_norm: bool = False
     mixed_precision: bool = True  # bfloat16, where the hardware has it
-    # On one GPU, replay each step as a CUDA graph. Batches must then be tuples of tensors of fixed shapes,
-    # and the loss, which gets its progress as a tensor, must do all of its work on the GPU.
-    replay: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -69,7 +69,6 @@ def choose_method(
         weight_decay=0.05,
         average_decay=0.998,
         keep_best=False,
-        replay=True,
     )
     plain = Method(recipe, Objective("bce-dice"), VARIED, batch_size, VIEW_PX, pretrained_rate_share=0.2)
     if name == "plain":
@@ -86,7 +85,6 @@ def _paper(baseline: bool, images: int, batch_size: int) -> Method:
         warmup_share=0.3,
         checks=PAPER_EPOCHS,
         patience=5,
-        replay=True,
     )
     objective = Objective("dice-edge") if baseline else Objective("tversky", curriculum=True)
     return Method(recipe, objective, Augmentation(), batch_size, view_px=512, long_edge_px=512)

@@ -86,10 +86,7 @@ def train_joints(
         recipe=replace(method.recipe, seed=seed),
         objective=Objective(objective, method.objective.curriculum) if objective else method.objective,
     )
-    layout = (
-        f"{network} {config_of(network)}" if network.startswith(BUNDLED) else network
-    )  # it has changed once
-    key = hashlib.sha256(f"{layout} {from_scratch} {method} {split.table()}".encode()).hexdigest()
+    key = _key(network, from_scratch, method, split)
     folder = OutputFolder(out, "train joints")
     with folder if first else nullcontext():
         if first:
@@ -115,6 +112,13 @@ def train_joints(
         model = save_model(folder, replace(card, scores=scores), files)
         checkpoint.path.unlink(missing_ok=True)
     return TrainedJoints(model, tuple(problems))
+
+
+def _key(network: str, from_scratch: bool, method: Method, split: Split) -> str:
+    """Names a run in its checkpoint. The wording is a stored format: change it, and no run resumes."""
+    layout = f"{network} {config_of(network)}" if network.startswith(BUNDLED) else network
+    settings = str(method).replace(", seed=", ", replay=True, seed=")
+    return hashlib.sha256(f"{layout} {from_scratch} {settings} {split.table()}".encode()).hexdigest()
 
 
 def _briefing(checked: Sequence[Checked], problems: Sequence[Problem], split: Split) -> list[str]:
