@@ -21,6 +21,12 @@ def test_bce_dice():
     assert losses.bce_dice(row(0, math.log(3)), row(0, 1)) == pytest.approx(expected)
 
 
+def test_an_unknown_pixel_costs_nothing():
+    logits = row(0, 1, 5).requires_grad_()
+    losses.bce_dice(logits, row(0, 1, 0), known=row(1, 1, 0)).backward()
+    assert (logits.grad != 0).flatten().tolist() == [True, True, False]
+
+
 def test_focal_tversky():
     # 1.5 hit, 0.5 missed and 0.2 false: errors of 0.35 + 0.06.
     expected = (1 - 2.5 / 2.91) ** 0.75

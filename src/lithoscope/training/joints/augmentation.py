@@ -12,6 +12,7 @@ from torch.nn import functional as F
 
 from lithoscope.images import Pixels
 from lithoscope.inference.thinning import Mask, thin
+from lithoscope.training.lighting import relit
 
 # The skeleton is kept as the distance to it, in these parts of a pixel, so that it survives any scaling.
 DISTANCE_STEPS = 32
@@ -77,7 +78,7 @@ class Augmentation:
             _overlay(images, targets, count)
         if count := int(rng.binomial(len(scenes), self.stain_share)):
             images[-count:] *= _stains(count, across, rng)
-        return self._relit(images, rng).contiguous(memory_format=torch.channels_last), targets
+        return self._relit(images, rng), targets
 
     def _place(self, scene: Scene, side_px: float, rng: np.random.Generator) -> tuple[Tensor, np.ndarray]:
         """The part of the scene under a view, and the map from the view into it, both from -1 to 1."""
@@ -97,26 +98,17 @@ class Augmentation:
         return scene.planes[:, first[1] : last[1], first[0] : last[0]], matrix
 
     def _relit(self, images: Tensor, rng: np.random.Generator) -> Tensor:
-        amounts = [
-            self.brightness,
-            self.contrast,
-            self.gamma,
-            self.saturation,
-            self.sharpness,
-            *[self.tint] * 3,
-        ]
-        factors = _sent(1 + rng.uniform(-1, 1, (len(images), 8)) * amounts, images.device)[..., None, None]
-        brightness, contrast, gamma, saturation, sharpness, tint = factors.split([1, 1, 1, 1, 1, 3], 1)
-        if self.saturation:
-            images = torch.lerp(images.mean(1, keepdim=True), images, saturation)
-        if self.sharpness:
-            images = torch.lerp(_softened(images), images, sharpness)
-        light = brightness * tint
-        if self.shading:
-            coarse = _sent(1 + rng.uniform(-1, 1, (len(images), 1, 3, 3)) * self.shading, images.device)
-            light = light * F.interpolate(coarse, images.shape[2:], mode="bilinear", align_corners=True)
-        images = torch.lerp(images.mean((1, 2, 3), keepdim=True), images, contrast) * light
-        return images.clamp_(1e-3, 1).log_().mul_(gamma).exp_()
+        def factors(amount: float, *shape: int) -> Tensor:
+            return _sent(1 + amount * rng.uniform(-1, 1, (len(images), *(shape or (1, 1, 1)))), images.device)
+
+        return relit(
+            images,
+            saturation=factors(self.saturation),
+            gamma=factors(self.gamma),
+            light=factors(self.brightness) * factors(self.tint, 3, 1, 1) * factors(self.shading, 1, 3, 3),
+            contrast=factors(self.contrast),
+            sharpness=factors(self.sharpness),
+        ).clamp(0, 1)
 
 
 def _overlay(images: Tensor, targets: Tensor, count: int) -> None:
@@ -143,12 +135,6 @@ def _stains(count: int, across: Tensor, rng: np.random.Generator) -> Tensor:
     band = 8 * (half_width - (cos * across + sin * across[:, None] - offset).abs())
     inside = (torch.lerp(clouds - level, band, is_band) * crispness + 0.5).clamp(0, 1)
     return 1 + inside * (gains - 1)
-
-
-def _softened(images: Tensor) -> Tensor:
-    wide = F.pad(images, (1, 1, 1, 1), mode="replicate")
-    wide = wide[..., :-2] + wide[..., 1:-1] + wide[..., 2:]
-    return (wide[..., :-2, :] + wide[..., 1:-1, :] + wide[..., 2:, :]) / 9
 
 
 def _sent(values: np.ndarray, device: torch.device) -> Tensor:

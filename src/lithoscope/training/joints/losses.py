@@ -13,9 +13,11 @@ def soft_dice(chance: Tensor, target: Tensor) -> Tensor:
     return 1 - (2 * (chance * target).sum() + SMOOTHING) / (chance.sum() + target.sum() + SMOOTHING)
 
 
-def bce_dice(logits: Tensor, target: Tensor) -> Tensor:
-    logits = logits.float()
-    return F.binary_cross_entropy_with_logits(logits, target) + soft_dice(logits.sigmoid(), target)
+def bce_dice(logits: Tensor, target: Tensor, known: Tensor | None = None) -> Tensor:
+    """Pixels that are not `known` cost nothing, and must be 0 in the target."""
+    logits, target = logits.float(), target.float()
+    chance = logits.sigmoid() if known is None else logits.sigmoid() * known
+    return F.binary_cross_entropy_with_logits(logits, target, known) + soft_dice(chance, target)
 
 
 def focal_tversky(chance: Tensor, target: Tensor) -> Tensor:
@@ -60,7 +62,7 @@ def dilated(maps: Tensor) -> Tensor:
 
 def thickened(target: Tensor, progress: float) -> Tensor:
     """Curriculum thinning: a 1 px line starts 3 px wide, and its flanks fade over the first fifth."""
-    flank = torch.as_tensor(1 - progress / CURRICULUM_SHARE).clamp(min=0)
+    flank = max(0, 1 - progress / CURRICULUM_SHARE)
     return target + flank * (dilated(target) - target)
 
 

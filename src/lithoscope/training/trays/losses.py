@@ -7,7 +7,7 @@ from torch.nn import functional as F
 from lithoscope.drillcore.reading.networks import CoreNetworks
 from lithoscope.drillcore.reading.profile import CLASSES
 from lithoscope.drillcore.reading.strips import CORE_PX
-from lithoscope.training.joints.losses import soft_dice
+from lithoscope.training.joints.losses import bce_dice
 from lithoscope.training.trays.joint_maps import JOINT, SKELETON, UNKNOWN
 from lithoscope.training.trays.replay import Batch
 from lithoscope.training.trays.targets import ANY_CLASS
@@ -46,10 +46,10 @@ def trace_losses(mask: Tensor, skeleton: Tensor, batch: Batch) -> dict[str, Tens
     Those go by area, so a third term makes a hairline count as much as an open joint of its length.
     """
     joints = batch["joints"][:, None]
-    known, on_skeleton = joints != UNKNOWN, joints == SKELETON
+    known, on_skeleton = (joints != UNKNOWN).float(), joints == SKELETON
     return {
-        "mask": _bce_dice(mask, on_skeleton | (joints == JOINT), known),
-        "skeleton": 0.3 * _bce_dice(skeleton, on_skeleton, known),
+        "mask": bce_dice(mask, on_skeleton | (joints == JOINT), known),
+        "skeleton": 0.3 * bce_dice(skeleton, on_skeleton, known),
         "length": -0.07 * (F.logsigmoid(mask.float()) * on_skeleton).sum() / (on_skeleton.sum() + CORE_PX),
     }
 
@@ -62,9 +62,3 @@ def finder_losses(finder: nn.Module, batch: Batch, _: float) -> dict[str, Tensor
         * F.binary_cross_entropy_with_logits(maps[:, 0], axis, weight=1 + (MISS_WEIGHT - 1) * (axis > 0)),
         "diameter": (wrong * axis).sum() / (axis.sum() + 1),
     }
-
-
-def _bce_dice(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
-    logits, truth = logits.float(), truth.float()
-    dice = soft_dice(logits.sigmoid() * known, truth)
-    return dice + (F.binary_cross_entropy_with_logits(logits, truth, reduction="none") * known).mean()

@@ -9,9 +9,9 @@ import torch
 from numpy.random import Generator
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional as F
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from lithoscope.training.lighting import relit
 from lithoscope.training.loop import processes
 
 # Maps are ... x height x width and columns ... x width, so that both mirror along the last axis.
@@ -51,7 +51,7 @@ def replayed(
                 store[name] = torch.empty((capacity, *values.shape[1:]), dtype=values.dtype, device=device)
             store[name][first : first + fresh] = values.to(device, non_blocking=True)
             batch[name] = _mirrored(store[name][chosen])
-        yield batch | {"images": relit(batch["images"] / 255)}
+        yield batch | {"images": _recoloured(batch["images"] / 255)}
 
 
 def _mirrored(values: Tensor) -> Tensor:
@@ -62,8 +62,8 @@ def _mirrored(values: Tensor) -> Tensor:
     return values
 
 
-def relit(images: Tensor) -> Tensor:
-    """The same scenes in other light, through other cameras."""
+def _recoloured(images: Tensor) -> Tensor:
+    """Relit, now and then in another hue or with noise."""
 
     def normal(spread: float, *shape: int) -> Tensor:
         return spread * torch.randn(len(images), *(shape or (1, 1, 1)), device=images.device)
@@ -72,13 +72,15 @@ def relit(images: Tensor) -> Tensor:
         return torch.rand(len(images), 1, 1, 1, device=images.device) < chance
 
     grey = images.mean(1, keepdim=True)
-    tint = (images - grey) * normal(0.35).exp()
+    saturation, tint = normal(0.35).exp(), images - grey
     tint = torch.where(sometimes(0.15), tint.roll(1, 1), torch.where(sometimes(0.15), -tint, tint))
-    light = F.interpolate(normal(0.14, 1, 3, 6), images.shape[2:], mode="bilinear") + normal(0.06, 3, 1, 1)
-    images = (grey + tint).clamp(1e-3, 1) ** normal(0.25).exp() * (light + normal(0.22)).exp()
-    haze = normal(0.2).abs().clamp(max=0.55) * sometimes(0.4)
-    images = images.lerp(images.mean((2, 3), keepdim=True), haze)
-    blurred = F.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
-    images = images.lerp(blurred, normal(0.7).clamp(-1, 1) * sometimes(0.6))
-    images = images + torch.randn_like(grey) * normal(0.015) * sometimes(0.5)
-    return images.clamp(0, 1).contiguous(memory_format=torch.channels_last)
+    light, gamma = normal(0.14, 1, 3, 6) + normal(0.06, 3, 1, 1), normal(0.25).exp()
+    images = relit(
+        grey + tint,
+        saturation=saturation,
+        gamma=gamma,
+        light=(light + normal(0.22)).exp(),
+        contrast=1 - normal(0.2).abs().clamp(max=0.55) * sometimes(0.4),
+        sharpness=1 - normal(0.7).clamp(-1, 1) * sometimes(0.6),
+    )
+    return (images + torch.randn_like(grey) * normal(0.015) * sometimes(0.5)).clamp(0, 1)
