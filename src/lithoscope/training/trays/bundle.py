@@ -49,7 +49,7 @@ def _shared_embedding(network: nn.Module) -> dict[str, Tensor]:
 
 def finder_files(finder: RowFinder) -> dict[str, bytes]:
     images = [torch.rand(2, 3, 96, 128), torch.rand(1, 3, 160, 64)]
-    return {FINDER: to_onnx(finder, images, ["maps"], half=True), **_weights(finder)}
+    return {FINDER: to_onnx(finder, images, ["maps"], half=True, quick=True), **_weights(finder)}
 
 
 def material_files(network: Tracer | BackboneHead) -> dict[str, bytes]:
@@ -57,13 +57,16 @@ def material_files(network: Tracer | BackboneHead) -> dict[str, bytes]:
     if isinstance(network, Tracer):
         tile = torch.rand(1, 3, 203, 301)  # `segment` gives it pictures of any size
         return {
-            TRACER: to_onnx(network, [*strips, tile], ["mask", "skeleton", "profile"], half=True),
+            TRACER: to_onnx(network, [*strips, tile], ["mask", "skeleton", "profile"], half=True, quick=True),
             **_weights(network),
         }
     channels, rows = len(LAYERS) * CHANNELS, WINDOW_PX[0] // PATCH_PX
     pairs = [(each, torch.randn(len(each), channels, rows, each.shape[3] // PATCH_PX)) for each in strips]
     inputs = {"strips": {0: "n", 3: "width"}, "tokens": {0: "n", 3: "patches"}}
-    return {HEAD: to_onnx(network, pairs, ["profile"], inputs=inputs, half=True), **_weights(network)}
+    return {
+        HEAD: to_onnx(network, pairs, ["profile"], inputs=inputs, half=True, quick=True),
+        **_weights(network),
+    }
 
 
 def _weights(network: nn.Module) -> dict[str, bytes]:

@@ -32,7 +32,7 @@ from lithoscope.training.trays.strip_samples import StripSamples
 Labelled = tuple[TrayLabel, Path]
 
 DEFAULT_MINUTES = 4.0
-EXPORT_S = 40
+EXPORT_S = 5
 BATCH = 6
 MOST_TRAYS = 200
 # Few and gentle steps: a handful of trays is soon learned by heart.
