@@ -110,9 +110,9 @@ def test_the_bundled_weights_are_those_of_the_bundled_graph():
 
 
 def test_the_backbone_in_training_is_the_backbone_that_runs(data, tmp_path):
-    twin = AdaptedDinov2(load_file(WEIGHTS.fetch()), WINDOW_PX, LAYERS, rank=2)
-    for up in twin.ups:
-        torch.nn.init.normal_(up, std=0.01)
+    twin = AdaptedDinov2(LAYERS, rank=2)
+    for matrix in twin.adapters().values():
+        matrix += 0.01 * torch.randn_like(matrix)
     (adapters := tmp_path / "adapters.safetensors").write_bytes(halved(twin.adapters()))
     images = torch.rand(2, 3, *WINDOW_PX)
     ours = Session(build_graph(WEIGHTS.fetch(), WINDOW_PX, LAYERS, adapters, int8=False))(images.numpy())
@@ -135,7 +135,8 @@ def test_each_stage_of_the_rebuild_takes_a_step(data, photos, monkeypatch):
     monkeypatch.setattr(stages, "replayed", lambda make, *_: replayed(make, 2, 2, 0))
     effort = stages.Effort()
     teacher = stages.train_teacher(photos, 2, effort)
-    assert teacher.backbone.ups[0].abs().max() > 0
+    assert all(matrix.any() for matrix in teacher.backbone.adapters().values())
+    assert teacher.backbone.body.layernorm.weight.equal(load_file(WEIGHTS.fetch())["layernorm.weight"])
     for network in (
         stages.train_tracer(photos, teacher, 1, effort),
         stages.train_finder(photos, (), 1, effort),

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 import torch
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lithoscope.drillcore.reading.networks import LAYERS, WINDOW_PX, as_grid, as_windows, networks_of
+from lithoscope.drillcore.reading.networks import LAYERS, as_grid, as_windows, networks_of
 from lithoscope.images import Pixels
-from lithoscope.inference.dinov2 import CHANNELS, WEIGHTS
+from lithoscope.inference.dinov2 import CHANNELS
 from lithoscope.inference.model import Model
 from lithoscope.training.loop import Checkpoint, Recipe, processes, train
-from lithoscope.training.networks.adapted_dinov2 import AdaptedDinov2
 from lithoscope.training.networks.finder import RowFinder
 from lithoscope.training.networks.profile import BackboneHead, Tracer
 from lithoscope.training.trays.bundle import restored
@@ -57,8 +55,10 @@ class Teacher(nn.Module):
     """The `accurate` grade's own part: the adapted backbone under its head."""
 
     def __init__(self) -> None:
+        from lithoscope.training.networks.adapted_dinov2 import AdaptedDinov2  # slow to import
+
         super().__init__()
-        self.backbone = AdaptedDinov2(load_file(WEIGHTS.fetch()), WINDOW_PX, LAYERS, ADAPTER_RANK)
+        self.backbone = AdaptedDinov2(LAYERS, ADAPTER_RANK)
         self.head = BackboneHead()
 
     def forward(self, strips: Tensor) -> tuple[Tensor, Tensor]:
