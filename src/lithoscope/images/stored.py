@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image
+from PIL.PngImagePlugin import PngImageFile
 
 from lithoscope.errors import InputError
 from lithoscope.images.deep import decode_deep, shown
@@ -63,7 +64,7 @@ def plain_image(file: BinaryIO) -> StoredImage:
 
 
 def is_deep_png(image: Image.Image) -> bool:
-    return image.format == "PNG" and ";16" in str(image.tile[0][3])
+    return isinstance(image, PngImageFile) and ";16" in str(image.tile[0][3])
 
 
 def _decode(file: BinaryIO, image: Image.Image, deep: bool, min_scale: float) -> Pixels:

@@ -54,7 +54,8 @@ class Calibrated:
         if self.spare:
             lines.append(f"Those are spread along the core. The other {self.spare:,} were not needed.")
         if said := calibration_of(self.calibration, self.unit):
-            return "\n".join([*lines, said, f'To apply it, log again with --calibration "{self.path}".'])
+            how = f'To apply it, log again with --calibration "{self.path}". The report will then say:'
+            return "\n".join([*lines, how, said])
         return "\n".join([*lines, f"Calibrating brings no gain here, so {self.path} changes nothing."])
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import torch
@@ -56,9 +56,9 @@ def rebuild(
     strips = [strip for label in taught for strip in real_strips(label, data, core_model)]
     samples = MarkingSamples(strips, RENDERED_ROWS, np.random.default_rng(0))
     network = restored(MarkingsNet(pretrained=False), start.folder) if start else MarkingsNet()
-    training = {
+    training: dict[str, Any] = {
         "version": __version__,
-        "started_from": start and start_of(start),
+        "started_from": start_of(start) if start else None,
         "steps": steps,
         "samples_a_step": BATCH,
         "photos": len(taught),
@@ -85,7 +85,7 @@ def _read(label: PhotoLabel, data: Path, core_model: Model, network: Session) ->
     )
 
 
-def _card(taught: Sequence[PhotoLabel], training: dict[str, object], scores: dict[str, object]) -> Card:
+def _card(taught: Sequence[PhotoLabel], training: dict[str, Any], scores: dict[str, object]) -> Card:
     sites = {site_of(label.photo) for label in taught}
     photos = (source for source in sources_of(sites) if source.name.endswith("model-labelled"))
     return Card(

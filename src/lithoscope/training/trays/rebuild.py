@@ -167,7 +167,9 @@ class Rebuild:
     def _training(self, grade: str) -> dict[str, Any]:
         return {
             "started_from": start_of(self.started[grade]) if self.start else None,
-            "steps": self.steps,
+            "steps": {
+                stage: steps for stage, steps in self.steps.items() if (grade, stage) != ("fast", "head")
+            },
             "most_minutes_a_stage": self.effort.minutes,
             "seed": self.effort.seed,
             "photos": len(self.labelled),
