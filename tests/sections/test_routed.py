@@ -11,7 +11,7 @@ from lithoscope.training.sections import networks
 from lithoscope.training.sections.networks import build_network
 from lithoscope.training.sections.plan import SWIN, TIMM_NAMES, WEIGHTS_FILE, Plan
 
-CHANNELS, HEADS, SIDE, WINDOW = 8, 2, 3, 7
+CHANNELS, HEADS, SIDE, WINDOW = 8, 2, 4, 3
 
 
 def attention(routes):
@@ -52,9 +52,9 @@ def by_the_equations(layer, image):
     return layer.proj(torch.from_numpy(out)), routes
 
 
-@pytest.mark.parametrize("routes", [1, 2, 4, 9])
+@pytest.mark.parametrize("routes", [1, 3, 4, 16])
 def test_routing_follows_the_papers_equations_with_position_biases(routes):
-    layer, images = attention(routes), torch.randn(2, 6, 9, CHANNELS).double()
+    layer, images = attention(routes), torch.randn(2, 4, 8, CHANNELS).double()
     for image, ours, chosen in zip(images, *layer(images), strict=True):
         expected, expected_routes = by_the_equations(layer, image)
         torch.testing.assert_close(ours, expected)
@@ -62,7 +62,7 @@ def test_routing_follows_the_papers_equations_with_position_biases(routes):
 
 
 def test_routing_to_every_region_is_full_attention():
-    layer, images = attention(SIDE**2), torch.randn(2, 6, 6, CHANNELS).double()
+    layer, images = attention(SIDE**2), torch.randn(2, 8, 8, CHANNELS).double()
     layer.local.weight.zero_()
     layer.position.zero_()
     full = torch.nn.MultiheadAttention(CHANNELS, HEADS, batch_first=True)

@@ -42,11 +42,10 @@ class SectionNetwork(nn.Module):
         """The graph that runs without PyTorch, and the weights that a later run can start from."""
         random = torch.Generator().manual_seed(0)
         examples = [torch.rand(count, 3, VIEW_PX, VIEW_PX, generator=random) for count in (2, 1)]
-        routed = isinstance(self.body, RoutedSwin)  # the quick exporter would fix its batch size
-        outputs = ["features", "routes"] if routed else ["features"]
+        outputs = ["features", "routes"] if isinstance(self.body, RoutedSwin) else ["features"]
         weights = {name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}
         return {
-            NETWORK_FILE: to_onnx(self, examples, outputs, {0: "n"}, quick=not routed),
+            NETWORK_FILE: to_onnx(self, examples, outputs, {0: "n"}, quick=True),
             WEIGHTS_FILE: safetensors.torch.save(weights),
         }
 
