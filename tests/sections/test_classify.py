@@ -111,6 +111,13 @@ def test_numbered_samples_get_an_answer_each(own_model, photos, tmp_path):
     assert "slides.csv: 3 of 3 lines used" in said and "a: Mud" in said
 
 
+def test_teaching_is_offered_when_most_slides_are_unknown(own_model, photos, tmp_path):
+    (other := tmp_path / "blank.png").write_bytes(encode(np.zeros((300, 400, 3), np.uint8), ".png"))
+    for images, offered in ((photos, False), (other, True)):
+        command = ["classify", str(images), "-o", str(tmp_path / "out"), "--model", str(own_model.folder)]
+        assert ("Teach it your rocks" in CliRunner().invoke(app, command).output) == offered
+
+
 def test_others_files_and_damaged_results_are_named(classify, tmp_path):
     classify()
     (tmp_path / "out" / RESULT).write_text("{")

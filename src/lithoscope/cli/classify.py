@@ -25,6 +25,7 @@ def classify(
 ) -> None:
     """Name the rock in photomicrographs of thin sections: one answer for each slide, or "unknown"."""
     from lithoscope.jobs.classify import classify_sections
+    from lithoscope.thinsection.answers import UNKNOWN
 
     result = classify_sections(
         images,
@@ -45,5 +46,7 @@ def classify(
             )
             typer.echo(f"{slide.name}: {slide.label} ({detail})")
     typer.echo(f"{result.summary()}.\nImages were grouped into slides {result.grouping}.")
+    if 2 * sum(slide.label == UNKNOWN for slide in result.slides) > len(result.slides):
+        typer.echo('To name more, run lithoscope review on the result and click "Teach it your rocks".')
     typer.echo(f"Report: {out / 'report.html'}")
     finish(result.problems, out)

@@ -7,8 +7,8 @@ export const rockOf = (slide) => (slide.accepted ? slide.label : slide.suggestio
 
 function card(slide, current, choose) {
   const rock = slide.accepted
-    ? html("b", null, html("span", { class: "good" }, "✓ "), slide.label)
-    : html("small", null, slide.suggestion ? `${slide.suggestion}?` : "No name yet");
+    ? html("b", { class: "rock" }, html("span", { class: "good" }, "✓ "), slide.label)
+    : html("small", { class: "rock" }, slide.suggestion ? `${slide.suggestion}?` : "No name yet");
   return button(
     [html("img", { loading: "lazy", src: `/images/${slide.cover}/thumbnail`, alt: "" }), rock, html("small", null, slide.name)],
     () => choose(slide.id),

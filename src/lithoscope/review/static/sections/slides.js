@@ -21,7 +21,7 @@ function card(slide) {
   return html("a", { class: `slide-card ${state}`, href: addressOf(slide.id) },
     html("img", { loading: "lazy", src: `/images/${slide.cover}/thumbnail`, alt: "" }),
     html("b", { title: slide.label }, slide.accepted && html("span", { class: "good" }, "✓ "), slide.label),
-    html("small", null, `Model: ${guess}`),
+    html("small", null, `Model: ${slide.confidence ? guess : "like nothing it knows"}`),
     html("small", null, `${slide.name} · ${counted(slide.views, "view")}`));
 }
 

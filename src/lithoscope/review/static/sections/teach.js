@@ -12,6 +12,7 @@ import { percent } from "./slides.js";
 import { viewer } from "./viewer.js";
 
 const NUMBER_KEYS = 9;
+const HARD_TEST = "The page asks about slides that are unlike each other, which makes a hard test. The rest usually fare better.";
 
 function accuracy({ right, tried }) {
   if (!tried) return "Name two rocks, and two slides of one, to see the accuracy.";
@@ -23,6 +24,7 @@ async function saveModel() {
   const dialog = show(
     html("h3", null, "The model is saved"),
     notes.map((note) => html("p", null, note)),
+    html("p", { class: "muted" }, HARD_TEST),
     html("p", null, "To name slides with it, these too, give this folder to ", html("code", null, "lithoscope classify --model"), ":"),
     html("p", { class: "path" }, html("code", null, folder)),
     html("div", { class: "choices" }, button("Close", () => dialog.close())));
@@ -91,7 +93,7 @@ export async function open(signal) {
     fill(head,
       html("h1", null, html("a", { href: "#" }, "Slides"), " › Teach"),
       html("span", null, html("b", null, `${named.length} of ${lesson.slides.length}`), " named"),
-      html("span", { class: "muted name", title: "The page asks about slides that are unlike each other, which makes a hard test." }, accuracy(lesson)),
+      html("span", { class: "muted name", title: HARD_TEST }, accuracy(lesson)),
       button("Save the model", step(() => saveModel().catch(() => {})), { class: lesson.tried > 0 && "primary", disabled: !lesson.tried }));
     fill(naming, question(current()));
     const tab = (words, wanted) => button(words, () => ((byRock = wanted), draw()), { "aria-pressed": `${byRock === wanted}` });

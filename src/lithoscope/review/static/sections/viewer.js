@@ -44,6 +44,7 @@ export function viewer(images, caption = guessOf) {
       ], () => ((index = place), draw()), { "aria-pressed": `${place === index}`, title: image.file })));
   }
 
+  film.hidden = images.length === 1;
   draw();
   return {
     element: html("section", { class: "viewer" }, bar, picture, film),
