@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -65,21 +65,22 @@ def fine_tune(
     checkpoint: Checkpoint | None = None,
     progress: bool = False,
 ) -> History:
-    """Train `network` in place. An epoch draws as many views as there are training images."""
+    """Train `network` in place, on random views of the images."""
     classes = classes_of([*training, *validation])
     checked = validation[:MOST_VALIDATED]
     views = torch.from_numpy(np.stack([fixed_views(read_field(image.path))[0] for image in checked]))
     labels = torch.tensor([classes.index(image.label) for image in checked])
-    device = processes().device
+    loaders = 0 if processes().device.type == "cpu" else min(4, usable_cores() - 1)
+    batches = DataLoader(BalancedViews(training, classes), BATCH, num_workers=loaders)
+    torch.manual_seed(plan.seed)
+    classifier, recipe = Classifier(network, len(classes)), recipe_for(plan, len(training), minutes)
+    return tune(classifier, batches, recipe, views, labels, checkpoint, progress)
 
-    def validate(classifier: Classifier) -> dict[str, float]:
-        logits = torch.cat([classifier(part.to(device)).float().cpu() for part in views.split(BATCH)])
-        error = float((logits.argmax(1) != labels).float().mean())
-        # Accuracy decides, as in the paper; cross-entropy only breaks its many ties.
-        return {"loss": error + 1e-4 * float(cross_entropy(logits, labels)), "accuracy": 1 - error}
 
-    recipe = Recipe(
-        steps=plan.epochs * math.ceil(len(training) / BATCH),
+def recipe_for(plan: Plan, images: int, minutes: float | None = None) -> Recipe:
+    """An epoch draws as many views as there are training images."""
+    return Recipe(
+        steps=plan.epochs * math.ceil(images / BATCH),
         minutes=minutes,
         learning_rate=RATE,
         schedule="plateau",
@@ -88,11 +89,29 @@ def fine_tune(
         checks=plan.epochs,
         seed=plan.seed,
     )
-    torch.manual_seed(plan.seed)
-    loaders = 0 if device.type == "cpu" else min(4, usable_cores() - 1)
+
+
+def tune(
+    classifier: nn.Module,
+    batches: Iterable[Sequence[Tensor]],
+    recipe: Recipe,
+    views: Tensor,
+    labels: Tensor,
+    checkpoint: Checkpoint | None = None,
+    progress: bool = False,
+) -> History:
+    """Keeps the weights that name `views` best. The classifier's new layer is its `output`."""
+    device = processes().device
+
+    def validate(classifier: nn.Module) -> dict[str, float]:
+        logits = torch.cat([classifier(part.to(device)).float().cpu() for part in views.split(BATCH)])
+        error = float((logits.argmax(1) != labels).float().mean())
+        # Accuracy decides, as in the paper; cross-entropy only breaks its many ties.
+        return {"loss": error + 1e-4 * float(cross_entropy(logits, labels)), "accuracy": 1 - error}
+
     return train(
-        Classifier(network, len(classes)),
-        DataLoader(BalancedViews(training, classes), BATCH, num_workers=loaders),
+        classifier,
+        batches,
         lambda classifier, batch, _: {"cross-entropy": cross_entropy(classifier(batch[0]), batch[1])},
         recipe,
         validate=validate,
