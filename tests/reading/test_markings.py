@@ -25,7 +25,12 @@ def read(row, *patches):
     for what, *box, chance in patches:
         left, top, right, bottom = np.array(box) // 4
         chances[MARKER_KINDS.index(what) if what in MARKER_KINDS else what, top:bottom, left:right] = chance
-    return with_markings(row, MarkingMaps(frame, chances), frame, np.ones((144, 1600), np.float32))
+    return with_markings(
+        row,
+        MarkingMaps(frame, chances, np.zeros((*chances.shape[1:], 3), np.uint8)),
+        frame,
+        np.ones((144, 1600), np.float32),
+    )
 
 
 def breaks_px(row):
@@ -34,7 +39,7 @@ def breaks_px(row):
 
 def test_a_marker_that_stands_is_a_block():
     row = read(core_broken_at(400, 480), ("run", 400, 32, 480, 112, 0.9), (STANDS, 400, 32, 480, 112, 1))
-    assert row.markers == (Marker(0.275, "run", 0.875, 0, (400, 32, 480, 112)),)
+    assert row.markers == (Marker(0.275, "run", 0.875, 0, (400, 32, 480, 112), tint=(0, 0)),)
     assert [span.kind for span in row.spans] == ["solid", "block", "solid"]
 
 

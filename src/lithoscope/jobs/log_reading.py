@@ -11,6 +11,7 @@ from lithoscope.batch import Batch
 from lithoscope.drillcore.reading import reader
 from lithoscope.drillcore.reading.likeness import pictures_of
 from lithoscope.drillcore.reading.marking_maps import markings_model
+from lithoscope.drillcore.reading.strays import with_strays_doubted
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.reading import Reading
@@ -41,7 +42,7 @@ class Readings:
             JobFile(file.name, digest, places[file], pictures[digest], os.fsencode(file.path))
             for file, digest in self.digests.items()
         )
-        return [file.photo(out, self.stored[file.digest]) for file in files]
+        return with_strays_doubted([file.photo(out, self.stored[file.digest]) for file in files])
 
 
 def reader_key(model: Model) -> str:

@@ -15,6 +15,7 @@ from typing import Any
 from lithoscope.drillcore.corrections.stored import tray_from_version_1
 from lithoscope.drillcore.evaluation.comparison import HandLog
 from lithoscope.drillcore.pipeline import work_out
+from lithoscope.drillcore.reading.strays import with_strays_doubted
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.log import CoreLog, Interval
@@ -114,7 +115,9 @@ def read_reading(out: Path, digest: str, reader: str) -> Reading:
 
 def photos_of(out: Path, job: LogJob) -> list[Photo]:
     """The job's photos, with what was read in them."""
-    return [file.photo(out, read_reading(out, file.digest, job.reader)) for file in job.files]
+    return with_strays_doubted(
+        [file.photo(out, read_reading(out, file.digest, job.reader)) for file in job.files]
+    )
 
 
 @contextmanager

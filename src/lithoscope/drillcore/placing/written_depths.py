@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from lithoscope.drillcore.placing import board_words as words
-from lithoscope.drillcore.placing.written_numbers import Number, numbers_in, plain_text
+from lithoscope.drillcore.placing.written_numbers import DEEPEST, Number, numbers_in, plain_text
 from lithoscope.tables import METRES_IN
 
 LONGEST_RUN_M = 6.5
@@ -18,6 +18,8 @@ def possible_depths(text: str, unit: str = "m") -> tuple[float, ...]:
     ((64.5,), (645.0, 64.5, 6.45))
     >>> possible_depths("KDD-52; OT 63.0; AO 6370; yx 0.7"), possible_depths("120'")[0]
     ((63.7,), 36.576)
+    >>> possible_depths("85.30; 15.70; 0.40"), possible_depths("120.0; 3.00; 2.95")[0]
+    ((15.7,), 120.0)
     """
     numbers = [number for number in numbers_in(plain_text(text)) if _may_be_a_depth(number)]
     unit = next((number.unit for number in numbers if number.unit), unit)
@@ -31,8 +33,17 @@ def possible_depths(text: str, unit: str = "m") -> tuple[float, ...]:
         for base in _metres(below, unit)
         if 0 < base - top <= LONGEST_RUN_M
     ]
+    # A number that another depth follows may be the run's top, though that base was misread.
+    deep = [
+        number
+        for number in numbers
+        if _figures(number) >= least and min(_metres(number, unit), default=DEEPEST) > LONGEST_RUN_M
+    ]
     alone = (
-        number for number in numbers if _figures(number) >= least and not words.TOP.search(number.before)
+        number
+        for number in numbers
+        if _figures(number) >= least and not words.TOP.search(number.before)
+        if not any(number.end <= later.start for later in deep)
     )
     return tuple(dict.fromkeys(bases or (depth for number in alone for depth in _metres(number, unit))))
 

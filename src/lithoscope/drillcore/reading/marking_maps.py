@@ -5,11 +5,11 @@ from functools import cache
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lithoscope.drillcore.reading.strips import CORE_PX, StripFrame, brightened
 from lithoscope.drillcore.records.tray import Cross, Marker, MarkerKind, Point, Row
-from lithoscope.images import Raster
+from lithoscope.images import Pixels, Raster, resized
 from lithoscope.inference.model import Model, open_model
 from lithoscope.inference.session import Floats, Session, as_batch, sigmoid
 
@@ -63,17 +63,20 @@ class Sighting:
 
 @dataclass(frozen=True)
 class MarkingMaps:
-    """Chances for each cell of a strip."""
+    """Chances for each cell of a strip, and the cells' colours."""
 
     frame: StripFrame
     chances: Floats
+    colours: Pixels
 
     @classmethod
     def read(cls, photo: Raster, row: Row, network: Session) -> "MarkingMaps":
         frame = StripFrame.around(row, CORE_PX, HEIGHT_PX, MARGIN_PX, STRIDE_PX)
-        logits = network(as_batch([brightened(frame.cut(photo.pixels, photo.scale))]))[0][0]
+        strip = brightened(frame.cut(photo.pixels, photo.scale))
+        logits = network(as_batch([strip]))[0][0]
         odds = np.exp(logits[:STANDS] - logits[:STANDS].max(axis=0))
-        return cls(frame, np.concatenate([odds / odds.sum(axis=0), sigmoid(logits[STANDS:])]))
+        chances = np.concatenate([odds / odds.sum(axis=0), sigmoid(logits[STANDS:])])
+        return cls(frame, chances, resized(strip, 1 / CELL_PX))
 
     def sightings(self) -> list[Sighting]:
         """A patch in which one kind is the likeliest is a marker, unless it is a shred of a likelier one."""
@@ -121,10 +124,16 @@ class MarkingMaps:
         )
         across = round((CELL_PX * (top + bottom) - HEIGHT_PX) / 2 / CORE_PX, 2)
         at = self._position((left + right) / 2)
-        marker = Marker(at, kind, round(confidence, 3), across, box_round(corners))
+        marker = Marker(at, kind, round(confidence, 3), across, box_round(corners), tint=self._tint(body))
         on_axis = top * CELL_PX < HEIGHT_PX / 2 < bottom * CELL_PX
         stands = bool(self.chances[STANDS][body].mean() > 0.5)
         return Sighting(marker, self._position(left), self._position(right), on_axis, stands)
+
+    def _tint(self, body: NDArray[np.bool_]) -> tuple[int, int]:
+        """That of its more colourful half, since a marker that leans has rock in its patch too."""
+        tints = cv2.cvtColor(self.colours[body][None], cv2.COLOR_RGB2Lab)[0, :, 1:] - 128.0
+        a, b = np.median(tints[np.hypot(*tints.T).argsort()[len(tints) // 2 :]], axis=0)
+        return round(a), round(b)
 
     def _in_channel(self, chances: Floats) -> bool:
         y, x = CELL_PX * (np.argwhere(chances > chances.max() / 2).mean(axis=0) + 0.5)

@@ -23,7 +23,7 @@ SURE, FIRM = 0.5, 0.7
 BLOCK_EVIDENCE = 0.4
 LONGEST_RUN_BLOCK = 2  # in diameters; a longer one is a spacer
 # A break goes if this share of its trace is ink, or this share lies on a marker or in its shadow.
-INKED, COVERED = 0.25, 0.8
+INKED, COVERED = 0.5, 0.8
 SHADOW = 0.06  # in diameters
 
 

@@ -88,6 +88,7 @@ class Marker:
 
     It is a point on its row, `across` diameters to the side. One that stands in the channel has a `block`
     span under it. `box_px` is its left, top, right and bottom in the photo. Only a user sets `depth_m`.
+    `tint` is its colour without the lightness, as CIELAB's a and b.
     """
 
     at: float
@@ -97,6 +98,7 @@ class Marker:
     box_px: tuple[float, float, float, float] | None = None
     text: str = ""
     depth_m: float | None = None
+    tint: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
