@@ -22,11 +22,11 @@ BOXES = (
 def test_samples_teach_every_kind_and_xs_and_ink():
     rng = np.random.default_rng(0)
     draw = MarkingSamples([replace(rendered_strip(rng, None), markers=BOXES) for _ in range(4)], 2, rng)
-    samples = [draw(rng) for _ in range(300)]
+    samples = [draw(rng) for _ in range(700)]  # a spacer is rare
     assert {sample["images"].shape for sample in samples} == {(144, 256, 3)}
     assert set(np.unique([sample["kinds"] for sample in samples])) == set(range(len(MARKER_KINDS) + 1))
-    assert sum(sample["crosses"].max() > 0.8 for sample in samples) > 30
-    assert sum(sample["ink"].any() for sample in samples) > 30
+    assert sum(sample["crosses"].max() > 0.8 for sample in samples) > 70
+    assert sum(sample["ink"].any() for sample in samples) > 70
     assert not any((sample["ink"] & sample["cracks"]).any() for sample in samples)
 
 
