@@ -90,7 +90,7 @@ def match_swin(network: SectionNetwork) -> dict[str, Tensor]:
         return {"difference": mse_loss(*(layer_norm(own, own.shape[-1:]) for own in tokens))}
 
     views = BalancedViews([replace(image, label="") for image in images], [""])
-    print(train(network, DataLoader(views, MATCHED_AT_ONCE), loss, MATCHING).checks)
+    train(network, DataLoader(views, MATCHED_AT_ONCE), loss, MATCHING)
     return {name: parameter.data for name, parameter in network.named_parameters() if parameter.requires_grad}
 
 
