@@ -1,6 +1,6 @@
 """What a thin-section model learns from few slides: how many others it answers, and how many must be named.
 
-WORK keeps the images' features for the next run. The figures in the docs are of seeds 0 to 9.
+WORK keeps the images' features for the next run. The figures in the docs are of the default seeds.
 
 Each draw trains on four slides of each class, or on all but one where there are no more, which is two on
 Nanjing. For the review page, the labels stand in for the user. A third of each class is never named, and the
@@ -31,6 +31,8 @@ from lithoscope.thinsection.views import FIXED_VIEWS
 DATA = Path(os.environ["LITHOSCOPE_DATA"])
 SETS = ("thin-sections/nanjing", "thin-sections/sycamore", "presalt")
 TAUGHT_SLIDES = 4
+# The aim for the worst draw is set for so many. The names needed are less steady, and take all the seeds.
+ANSWERING_DRAWS = 10
 WITHIN = 0.03
 
 Slide = list[Sample]
@@ -135,11 +137,12 @@ def asking(sets: dict[str, list[Slide]], seeds: range) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--seeds", type=int, nargs=2, default=(0, 10), metavar=("FIRST", "BEYOND"))
+    parser.add_argument("--seeds", type=int, nargs=2, default=(0, 50), metavar=("FIRST", "BEYOND"))
     arguments = parser.parse_args()
     sets = {name: slides_of(name, arguments.work) for name in SETS}
-    for figure in (answering, asking):
-        figure(sets, range(*arguments.seeds))
+    seeds = range(*arguments.seeds)
+    answering(sets, seeds[:ANSWERING_DRAWS])
+    asking(sets, seeds)
 
 
 if __name__ == "__main__":
