@@ -1,7 +1,8 @@
 """Alpha, gap and JRC on rendered trays, from the saved JPEG through the whole reader.
 
 Alpha and gap are from 30 trays with alpha from 20 to 90 degrees, at 0.7 mm a pixel. JRC is from close-ups
-at 0.1 mm a pixel. No threshold was set on these seeds. Rendered joints have no parallax, and real ones do.
+at 0.1 mm a pixel. Only the narrowest gap that is stated was set on these seeds. Rendered joints have no
+parallax, and real ones do.
 """
 
 import argparse
