@@ -30,7 +30,7 @@ def test_stored_readings_follow_the_markings_model():
 
 
 def test_tags_and_tickets_are_found_in_a_hole_that_was_kept_back(data):
-    scores = marker_scores([(rows_of(label.path(data)), label) for label in LABELS[:5]])
+    scores = marker_scores([(rows_of(label.path(data)), label) for label in LABELS])
     for kind in ("run", "sample"):
         assert scores[kind]["right"] >= 0.85 * scores[kind]["labelled"] > 0
         assert scores[kind]["right"] >= 0.8 * scores[kind]["found"]

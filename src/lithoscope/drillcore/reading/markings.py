@@ -18,7 +18,7 @@ from lithoscope.drillcore.records.tray import Break, Marker, Point, Row, Span
 from lithoscope.inference.session import Floats
 
 # The confidence from which a marker is reported, and that from which it changes the pieces.
-SURE, FIRM = 0.5, 0.7
+SURE, FIRM = 0.5, 0.85
 # The confidence in a marker that a `block` span of the profile gives by itself.
 BLOCK_EVIDENCE = 0.4
 LONGEST_RUN_BLOCK = 2  # in diameters; a longer one is a spacer

@@ -30,7 +30,7 @@ from lithoscope.inference.session import Floats, sigmoid
 
 DEFAULT_MODEL = "accurate"
 # Stored readings are made again when this changes.
-READER_VERSION = 5
+READER_VERSION = 6
 
 FIRST_DECODE_PIXELS = 1.5e6
 PREVIEW_PX = 1400
