@@ -11,7 +11,6 @@ from lithoscope.batch import Batch
 from lithoscope.drillcore.reading import reader
 from lithoscope.drillcore.reading.likeness import pictures_of
 from lithoscope.drillcore.reading.marking_maps import markings_model
-from lithoscope.drillcore.reading.strays import with_strays_doubted
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.reading import Reading
@@ -19,7 +18,7 @@ from lithoscope.errors import InputError, Problem
 from lithoscope.files import InputFile, as_text, file_of, sha256_of, write_atomically
 from lithoscope.images import encode
 from lithoscope.inference.model import Model
-from lithoscope.jobs.log_store import JobFile, preview_of, read_reading, readings_in
+from lithoscope.jobs.log_store import JobFile, photos_from, preview_of, read_reading, readings_in
 from lithoscope.store import Damaged
 
 PREVIEW_QUALITY = 75
@@ -42,7 +41,7 @@ class Readings:
             JobFile(file.name, digest, places[file], pictures[digest], os.fsencode(file.path))
             for file, digest in self.digests.items()
         )
-        return with_strays_doubted([file.photo(out, self.stored[file.digest]) for file in files])
+        return photos_from(out, ((file, self.stored[file.digest]) for file in files))
 
 
 def reader_key(model: Model) -> str:

@@ -6,7 +6,7 @@ previews/<digest>.jpg            a small copy of the photo
 """
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -115,9 +115,12 @@ def read_reading(out: Path, digest: str, reader: str) -> Reading:
 
 def photos_of(out: Path, job: LogJob) -> list[Photo]:
     """The job's photos, with what was read in them."""
-    return with_strays_doubted(
-        [file.photo(out, read_reading(out, file.digest, job.reader)) for file in job.files]
-    )
+    return photos_from(out, ((file, read_reading(out, file.digest, job.reader)) for file in job.files))
+
+
+def photos_from(out: Path, readings: Iterable[tuple[JobFile, Reading]]) -> list[Photo]:
+    """All of a job's photos at once, since each one's markers are weighed against the others'."""
+    return with_strays_doubted([file.photo(out, reading) for file, reading in readings])
 
 
 @contextmanager
