@@ -33,17 +33,13 @@ def possible_depths(text: str, unit: str = "m") -> tuple[float, ...]:
         for base in _metres(below, unit)
         if 0 < base - top <= LONGEST_RUN_M
     ]
+    long = [number for number in numbers if _figures(number) >= least]
     # A number that another depth follows may be the run's top, though that base was misread.
-    deep = [
-        number
-        for number in numbers
-        if _figures(number) >= least and min(_metres(number, unit), default=DEEPEST) > LONGEST_RUN_M
-    ]
+    deep = [number for number in long if min(_metres(number, unit), default=DEEPEST) > LONGEST_RUN_M]
     alone = (
         number
-        for number in numbers
-        if _figures(number) >= least and not words.TOP.search(number.before)
-        if not any(number.end <= later.start for later in deep)
+        for number in long
+        if not words.TOP.search(number.before) and not any(number.end <= later.start for later in deep)
     )
     return tuple(dict.fromkeys(bases or (depth for number in alone for depth in _metres(number, unit))))
 

@@ -85,7 +85,7 @@ def _marker_text(photo: Raster, marker: Marker) -> str:
     face = Row((x - width_px / 2, y), (x + width_px / 2, y), height_px)
     boxes = _find_boxes(photo, face, min(3, MARKER_PX / side_px))
     # A depth of one or two figures stands alone. Beside other writing, so short a box is a blot or a count.
-    lines = read_lines(photo, [[box for box in boxes if not is_stubby(box)] or boxes[:1]]) if boxes else []
+    lines = read_lines(photo, [[box for box in boxes if not is_stubby(box)] or boxes[:1]])
     return "; ".join(line.text for line in lines)
 
 
