@@ -13,10 +13,10 @@ def compare(
     hand_log: Annotated[Path, typer.Argument(help="CSV, xlsx or AGS4: hole, from, to, and RQD, TCR or SCR.")],
 ) -> None:
     """Compare a log with your own hand log of the same core, run by run."""
+    from lithoscope.errors import listed
     from lithoscope.jobs.compare import compare_logs
     from lithoscope.reports.core.comparison import PAGE, TABLE, agreement_lines
     from lithoscope.reports.core.units import Unit
-    from lithoscope.tables import listed
 
     result = compare_logs(out, hand_log)
     for table in result.tables:

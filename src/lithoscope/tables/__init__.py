@@ -1,6 +1,5 @@
 """The one reader of users' tables: CSV, workbooks, AGS4 and data frames, as people really save them."""
 
-from lithoscope.errors import listed
 from lithoscope.tables.headers import Columns
 from lithoscope.tables.reading import read_table
 from lithoscope.tables.record import METRES_IN, UNITS, LineError, Record
@@ -16,7 +15,6 @@ __all__ = [
     "Table",
     "TableSource",
     "TableSummary",
-    "listed",
     "problems_of",
     "read_table",
 ]

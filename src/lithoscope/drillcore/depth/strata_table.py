@@ -8,7 +8,8 @@ from lithoscope.drillcore.placing.table_holes import by_hole
 from lithoscope.drillcore.placing.table_lines import STRETCH, stretch_of, stretches
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.site import Stratum, codes_in
-from lithoscope.tables import Record, TableSource, TableSummary, listed, read_table
+from lithoscope.errors import listed
+from lithoscope.tables import Record, TableSource, TableSummary, read_table
 
 COLUMNS = {
     "description": ("geol desc", "desc", "strata description", "stratum description", "описание"),

@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import pairwise
 
 from lithoscope.drillcore.records.holes import LETTER, hole_key
-from lithoscope.errors import UsageError
-from lithoscope.tables import LineError, Record, Table, listed
+from lithoscope.errors import UsageError, listed
+from lithoscope.tables import LineError, Record, Table
 
 NAME = re.compile(rf"{LETTER}[\w ./-]{{0,20}}\d\w?")
 

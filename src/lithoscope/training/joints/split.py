@@ -10,13 +10,13 @@ from pathlib import Path, PurePosixPath
 from lithoscope.drillcore.placing.hole_names import hole_from_folders
 from lithoscope.drillcore.placing.names import place_from_name
 from lithoscope.drillcore.records.holes import hole_key
-from lithoscope.errors import UsageError
+from lithoscope.errors import UsageError, listed
 from lithoscope.files import as_text
 from lithoscope.joints.checking import Checked
 from lithoscope.joints.examples import Example
 from lithoscope.joints.learned import COLUMNS
 from lithoscope.reports.csv_files import csv_text
-from lithoscope.tables import listed, read_table
+from lithoscope.tables import read_table
 
 HOLES_TABLE = "holes.csv"
 HELD_OUT_SHARE = 0.15

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from lithoscope.batch import Batch
-from lithoscope.errors import Problem
+from lithoscope.errors import Problem, listed
 from lithoscope.files import OutputFolder, PathLike, as_text
 from lithoscope.inference.card import Card, Source
 from lithoscope.inference.model import CARD, Model, open_model, save_model
@@ -20,7 +20,6 @@ from lithoscope.joints.scores import described
 from lithoscope.joints.tracing import GRAPH
 from lithoscope.reports.csv_files import problems_csv
 from lithoscope.reports.page import counted
-from lithoscope.tables import listed
 from lithoscope.training.joints.finishing import Allowance, allowance_for, export, score_graph
 from lithoscope.training.joints.fitting import fit
 from lithoscope.training.joints.methods import Method, choose_method

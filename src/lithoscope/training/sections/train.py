@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lithoscope.batch import Batch
-from lithoscope.errors import Problem
+from lithoscope.errors import Problem, listed
 from lithoscope.files import OutputFolder, PathLike, as_text
 from lithoscope.inference.model import CARD, Model, open_model, save_model
 from lithoscope.jobs.section_model import card_for, files_of, notes_on, own_images
 from lithoscope.reports.csv_files import problems_csv
 from lithoscope.reports.page import counted
-from lithoscope.tables import listed
 from lithoscope.thinsection.examples import EXAMPLES_FILE
 from lithoscope.thinsection.head import HEAD_FILE
 from lithoscope.thinsection.labels import read_labelled
