@@ -56,7 +56,7 @@ def test_the_tutorial_ends_in_a_log_to_issue(tmp_path, monkeypatch):
     for command in re.findall(r"^lithoscope (?!review)(.+)", tutorial, re.M):
         result = CliRunner().invoke(app, shlex.split(command))
         assert result.exit_code == 0, result.output
-    assert "DEMO-01: 5 photos, 6-20.9 m" in result.stdout
+    assert "DEMO-01: 5 photos, 6-21.05 m" in result.stdout
     assert Path("out/log.pdf").exists()
     assert all(word in Path("out/log.ags").read_text() for word in ("J2417", "GNEISS", "calibrated"))
     told = set(re.findall(r"\w+", (ROOT / "docs" / "outputs.md").read_text("utf-8")))

@@ -1,44 +1,30 @@
 """Fitting the markings network to its samples."""
 
-from collections.abc import Iterator
-
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
-from torch.utils.data import default_collate
 
 from lithoscope.drillcore.reading.marking_maps import CROSS, INK, NO_MARKER, STANDS
 from lithoscope.training.loop import Checkpoint, Recipe, train
+from lithoscope.training.trays.replay import Batch, fresh_batches
 from recipes.markings.network import MarkingsNet
 from recipes.markings.samples import MarkingSamples
 
-Batch = dict[str, Tensor]
-BATCH = 12
+BATCH = 24
 
 
-def fit(network: MarkingsNet, samples: MarkingSamples, steps: int, checkpoint: Checkpoint) -> None:
+def fit(
+    network: MarkingsNet, samples: MarkingSamples, steps: int, checkpoint: Checkpoint, workers: int = 0
+) -> None:
     recipe = Recipe(steps, learning_rate=2e-3, weight_decay=0.03, average_decay=0.997, keep_best=False)
+    batches = fresh_batches(samples, BATCH, workers)
     train(
-        network,
-        _batches(samples),
-        loss,
-        recipe,
-        checkpoint=checkpoint,
-        rate_scales={"encoder": 0.6},
-        title="Markings",
+        network, batches, loss, recipe, checkpoint=checkpoint, rate_scales={"encoder": 0.6}, title="Markings"
     )
 
 
-def _batches(samples: MarkingSamples) -> Iterator[Batch]:
-    rng = np.random.default_rng(int(torch.randint(2**31, ())))
-    while True:
-        batch = default_collate([samples(rng) for _ in range(BATCH)])
-        yield batch | {"images": batch["images"].permute(0, 3, 1, 2) / 255}
-
-
 def loss(network: MarkingsNet, batch: Batch, _progress: float) -> dict[str, Tensor]:
-    logits = network(batch["images"]).float().contiguous()
+    logits = network(batch["images"].permute(0, 3, 1, 2) / 255).float().contiguous()
     kinds, weights = batch["kinds"].long(), batch["weights"].float()
     of_marker, near_cross = weights * (kinds != NO_MARKER), batch["crosses"].float()
     unwritten = kinds == NO_MARKER  # real writing has a box, but its strokes are not labelled

@@ -1,7 +1,7 @@
 """Samples for the markings network: stretches of real and rendered rows, with markings laid on them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -59,7 +59,7 @@ class MarkingSamples:
             if bottom - top > 0.6 * CORE_PX and right > left:
                 self.cutouts[marker.kind, marker.stands].append(strip.pixels[top:bottom, left:right])
 
-    def __call__(self, rng: Generator) -> Sample:
+    def __call__(self, rng: Generator) -> Iterator[Sample]:
         canvas = self._canvas(rng)
         for add, probability in INKED:
             if chance(rng, probability):
@@ -72,7 +72,7 @@ class MarkingSamples:
                 add(canvas)
         flips = tuple(axis for axis, probability in enumerate((0.25, 0.4)) if chance(rng, probability))
         sample = {"images": _photographed(canvas), **canvas.targets()}
-        return {name: np.flip(values, flips).copy() if flips else values for name, values in sample.items()}
+        yield {name: np.flip(values, flips).copy() if flips else values for name, values in sample.items()}
 
     def _canvas(self, rng: Generator) -> Canvas:
         """Round a real marker, at a row's end, whose wall looks like a block, or anywhere along a row."""

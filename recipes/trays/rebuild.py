@@ -12,11 +12,10 @@ import typer
 
 from lithoscope.batch import usable_cores
 from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos, read_labels
-from lithoscope.drillcore.reading.networks import ADAPTERS, HEAD, TRACER, TRAY_LAYERS
+from lithoscope.drillcore.reading.networks import ADAPTERS, HEAD, TRACER
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder, sha256_of, write_atomically
 from lithoscope.images import find_images, read_image
-from lithoscope.inference.dinov2 import open_dinov2
 from lithoscope.inference.model import Model, open_model, save_model
 from lithoscope.training.loop import Checkpoint
 from lithoscope.training.networks.finder import RowFinder
@@ -119,7 +118,7 @@ class Rebuild:
         def learn(steps: int, checkpoint: Checkpoint) -> RowFinder:
             scenery = [read_image(file.path, 0.5) for file in find_images(self.data / SCENERY)[::10]]
             finder = restored(RowFinder(), self.started["accurate"].folder) if self.start else RowFinder()
-            scenes = SceneSamples(self.photos, scenery, open_dinov2(None, TRAY_LAYERS))
+            scenes = SceneSamples(self.photos, scenery)
             return train_finder(finder, scenes, steps, self.effort, checkpoint)
 
         return self._stage("tray", RowFinder, learn)
@@ -135,7 +134,11 @@ class Rebuild:
         if self.start:
             return restored(Tracer(), self.started["fast"].folder)
         return self._stage(
-            "tracer", Tracer, lambda steps, _: train_tracer(self.photos, self.teacher(), steps, self.effort)
+            "tracer",
+            Tracer,
+            lambda steps, checkpoint: train_tracer(
+                self.photos, self.teacher(), steps, self.effort, checkpoint
+            ),
         )
 
     def refined(self) -> Tracer:

@@ -13,12 +13,14 @@ from torch.nn import functional as F
 from lithoscope.drillcore.reading.networks import (
     ADAPTERS,
     LAYERS,
+    TRAY_LAYERS,
+    TRAY_PATCH_PX,
     WINDOW_PX,
     as_grid,
     as_windows,
     networks_of,
 )
-from lithoscope.inference.dinov2 import CHANNELS
+from lithoscope.inference.dinov2 import CHANNELS, PATCH_PX
 from lithoscope.inference.model import Model
 from lithoscope.training.loop import Checkpoint, Recipe, processes, train
 from lithoscope.training.networks.finder import RowFinder
@@ -30,6 +32,7 @@ from lithoscope.training.trays.losses import (
     lesson_loss,
     profile_losses,
     trace_losses,
+    two_view_losses,
 )
 from lithoscope.training.trays.photos import LabelledPhoto
 from lithoscope.training.trays.refining import tracer_losses, with_faces
@@ -38,9 +41,9 @@ from lithoscope.training.trays.scene_samples import SceneSamples
 from lithoscope.training.trays.strip_samples import StripSamples
 from recipes.trays.cards import BANDS
 
-ADAPTER_RANK = 16
+ADAPTER_RANK, AGREEMENT_WEIGHT = 16, 0.5
 # In refining BATNet-Lite: the rows and the rock faces of a batch, and the weight of what it knew before.
-STRIPS, FACES, LESSON_WEIGHT = 8, 4, 2.0
+STRIPS, FACES, LESSON_WEIGHT = 24, 12, 2.0
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,18 @@ class Teacher(nn.Module):
 def train_finder(
     finder: RowFinder, scenes: SceneSamples, steps: int, effort: Effort, checkpoint: Checkpoint
 ) -> RowFinder:
-    batches, recipe = replayed(scenes, 14, 3, effort.workers), effort.recipe(steps, 2e-3)
-    train(finder, batches, finder_losses, recipe, checkpoint=checkpoint, title="Tray")
+    from recipes.trays.adapted_dinov2 import AdaptedDinov2  # slow to import
+
+    backbone = AdaptedDinov2(TRAY_LAYERS, rank=1).to(processes().device).eval()  # new adapters change nothing
+
+    @torch.no_grad()
+    def tokens(images: Tensor) -> Tensor:
+        rows, columns = (side // TRAY_PATCH_PX for side in images.shape[2:])
+        seen = F.interpolate(images, (rows * PATCH_PX, columns * PATCH_PX), mode="bilinear", antialias=True)
+        return torch.cat(backbone(seen), 2)[:, 1:].mT.unflatten(2, (rows, columns))
+
+    batches, recipe = replayed(scenes, 32, 4, effort.workers), effort.recipe(steps, 3e-3)
+    train(finder, batches, partial(finder_losses, tokens), recipe, checkpoint=checkpoint, title="Tray")
     return finder
 
 
@@ -99,10 +112,10 @@ def train_teacher(
     teacher: Teacher, photos: Sequence[LabelledPhoto], steps: int, effort: Effort, checkpoint: Checkpoint
 ) -> Teacher:
     def loss(teacher: Teacher, batch: Batch, _: float) -> dict[str, Tensor]:
-        return profile_losses(teacher(batch["images"])[0], batch)
+        return two_view_losses(lambda strips: teacher(strips)[0], batch, AGREEMENT_WEIGHT)
 
-    batches, recipe = replayed(StripSamples(photos), 10, 10, effort.workers), effort.recipe(steps, 7e-4)
-    scales = {"backbone": 0.25}
+    batches = replayed(StripSamples(photos), 24, 8, effort.workers, twice=True)
+    recipe, scales = effort.recipe(steps, 1e-3), {"backbone": 0.25}
     train(teacher, batches, loss, recipe, checkpoint=checkpoint, rate_scales=scales, title="Backbone")
     return teacher
 
@@ -120,7 +133,9 @@ def refit_head(
     return head
 
 
-def train_tracer(photos: Sequence[LabelledPhoto], teacher: Teacher, steps: int, effort: Effort) -> Tracer:
+def train_tracer(
+    photos: Sequence[LabelledPhoto], teacher: Teacher, steps: int, effort: Effort, checkpoint: Checkpoint
+) -> Tracer:
     """It learns the labels, the teacher's profile and, through a layer that is then dropped, its features."""
     teacher, tracer = teacher.to(processes().device).eval(), Tracer()
     imitate = nn.Conv2d(tracer.batnet.channels[-1], len(LAYERS) * CHANNELS, 1)
@@ -142,7 +157,7 @@ def train_tracer(photos: Sequence[LabelledPhoto], teacher: Teacher, steps: int, 
 
     batches = replayed(StripSamples(photos), 48, 10, effort.workers)
     recipe = effort.recipe(steps, 3e-3)
-    train(nn.ModuleList([tracer, imitate]), batches, loss, recipe, title="BATNet-Lite")
+    train(nn.ModuleList([tracer, imitate]), batches, loss, recipe, checkpoint=checkpoint, title="BATNet-Lite")
     return tracer
 
 
@@ -164,7 +179,8 @@ def refine_tracer(
             terms["lesson"] = LESSON_WEIGHT * lesson_loss(profile[plain], lesson)
         return terms
 
-    batches = with_faces(StripSamples(photos, 2, 7, 2 * WINDOW_PX[1]), STRIPS, STRIPS // 2, FACES)
+    strips = StripSamples(photos, 2, 7, 2 * WINDOW_PX[1])
+    batches = with_faces(strips, STRIPS, STRIPS // 4, FACES, effort.workers)
     recipe = replace(effort.recipe(steps, 8e-4), weight_decay=0.01, freeze_batch_norm=True)
     train(tracer, batches, loss, recipe, checkpoint=checkpoint, title="Joints")
     return tracer

@@ -21,8 +21,9 @@ BOXES = (
 
 def test_samples_teach_every_kind_and_xs_and_ink():
     rng = np.random.default_rng(0)
-    draw = MarkingSamples([replace(rendered_strip(rng, None), markers=BOXES) for _ in range(4)], 2, rng)
-    samples = [draw(rng) for _ in range(700)]  # a spacer is rare
+    strips = [replace(rendered_strip(rng, None), markers=BOXES) for _ in range(4)]
+    draw = MarkingSamples([*strips, replace(strips[0], markers=(), solid=np.array([[100, 860]]))], 2, rng)
+    samples = [next(draw(rng)) for _ in range(700)]  # a spacer is rare
     assert {sample["images"].shape for sample in samples} == {(144, 256, 3)}
     assert set(np.unique([sample["kinds"] for sample in samples])) == set(range(len(MARKER_KINDS) + 1))
     assert sum(sample["crosses"].max() > 0.8 for sample in samples) > 70

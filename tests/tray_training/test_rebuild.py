@@ -34,7 +34,6 @@ def test_stages_are_kept_only_for_the_same_arguments(job, monkeypatch):
         rebuild, "train_finder", lambda finder, scenes, *_: seen.append(len(scenes.scenes)) or finder
     )
     monkeypatch.setattr(rebuild, "find_images", lambda _: [])
-    monkeypatch.setattr(rebuild, "open_dinov2", lambda *_: None)
     for changes in ({}, {}, {"leave_out": ["dark"]}, {"effort": Effort(minutes=1)}, {}):
         replace(job, **changes).finder()
     assert seen == [2, 1, 2]

@@ -10,12 +10,12 @@ from safetensors.torch import load_file, save_file
 
 from lithoscope import log_core
 from lithoscope.drillcore.corrections.stored import corrections_in
-from lithoscope.drillcore.reading.networks import LAYERS, TRAY_LAYERS, WINDOW_PX, networks_of
+from lithoscope.drillcore.reading.networks import LAYERS, WINDOW_PX, networks_of
 from lithoscope.drillcore.reading.profile import EMPTY, RUBBLE, SOLID
 from lithoscope.drillcore.reading.strips import StripFrame
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.errors import UsageError
-from lithoscope.inference.dinov2 import WEIGHTS, open_dinov2
+from lithoscope.inference.dinov2 import WEIGHTS
 from lithoscope.inference.dinov2_graph import build_graph
 from lithoscope.inference.model import open_model
 from lithoscope.inference.session import Session, as_batch
@@ -27,7 +27,7 @@ from lithoscope.training.trays.accepted import as_label, train_trays
 from lithoscope.training.trays.bundle import halved, restored
 from lithoscope.training.trays.drawn import TracedStretch
 from lithoscope.training.trays.joint_maps import ROCK, SKELETON
-from lithoscope.training.trays.losses import profile_losses
+from lithoscope.training.trays.losses import profile_losses, two_view_losses
 from lithoscope.training.trays.photos import LabelledPhoto
 from lithoscope.training.trays.retouching import inked, jointed, shattered
 from lithoscope.training.trays.scene_samples import SceneSamples, _emptied, _maps
@@ -155,16 +155,32 @@ def test_bands_of_one_patch_change_nothing_and_taller_ones_little(data):
 
 def test_each_stage_of_the_rebuild_takes_a_step(data, photos, monkeypatch, tmp_path):
     replayed = stages.replayed
-    monkeypatch.setattr(stages, "replayed", lambda make, *_: replayed(make, 2, 2, 0))
-    effort, scenes = stages.Effort(), SceneSamples(photos, (), open_dinov2(None, TRAY_LAYERS))
+    monkeypatch.setattr(stages, "replayed", lambda make, *_, **twice: replayed(make, 2, 2, 0, **twice))
+    effort, scenes = stages.Effort(), SceneSamples(photos, ())
     teacher = stages.train_teacher(stages.Teacher(), photos, 2, effort, Checkpoint(tmp_path / "teacher"))
     assert all(matrix.any() for matrix in teacher.backbone.adapters().values())
     assert teacher.backbone.body.layernorm.weight.equal(load_file(WEIGHTS.fetch())["layernorm.weight"])
     for network in (
-        stages.train_tracer(photos, teacher, 1, effort),
+        stages.train_tracer(photos, teacher, 1, effort, Checkpoint(tmp_path / "tracer")),
         stages.train_finder(RowFinder(), scenes, 1, effort, Checkpoint(tmp_path / "tray")),
     ):
         assert all(weights.isfinite().all() for weights in network.parameters())
+
+
+def test_two_views_agree_for_a_reader_that_follows_the_strip_and_not_for_one_that_ignores_it():
+    torch.manual_seed(0)
+    waves = torch.sin(torch.linspace(0, 9, 672)).expand(8, 3, 96, -1)
+    labels = {"classes": torch.ones(8, 336, dtype=torch.uint8), "ends": torch.zeros(8, 336)}
+
+    def following(strips):
+        return 4 * strips[:, :1, 48].unflatten(2, (-1, 2)).mean(3) * torch.eye(6)[0, :, None]
+
+    def ignoring(strips):
+        return following(waves[:1].expand_as(strips))
+
+    batch = labels | {"images": waves, "again": waves}
+    followed, ignored = (two_view_losses(read, batch, 1)["agreement"] for read in (following, ignoring))
+    assert 0 <= followed < ignored / 100
 
 
 def test_a_whole_hole_is_set_aside_when_one_fits():

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lithoscope.images import Pixels
-from lithoscope.synthetic import markings
+from lithoscope.synthetic import markers, markings, pens
 from lithoscope.synthetic.layer import Layer
 from lithoscope.synthetic.layout import Layout, Piece, Zone
 from lithoscope.synthetic.paint import (
@@ -85,10 +85,10 @@ def render_core(
                 max(2, round((item.right - item.left) * 0.94)),
             )
             centre = (item.left + item.right) / 2, size[0] / 2 + rng.normal(0, 0.02) * core_px
-            rock *= 1 - layer.drop(markings.block(rng, shape, core_px), centre, rng.normal(0, 2.5))
+            rock *= 1 - layer.drop(markers.block_face(rng, shape, core_px), centre, rng.normal(0, 2.5))
     for _ in range(rng.poisson(style.tags * size[1] / core_px)):
         centre = rng.uniform(0, size[1]), size[0] / 2 + rng.uniform(-0.4, 0.3) * core_px
-        hidden = np.maximum(hidden, layer.drop(markings.tag(rng, core_px), centre, rng.normal(0, 5)))
+        hidden = np.maximum(hidden, layer.drop(markers.tag_face(rng, core_px), centre, rng.normal(0, 5)))
     return Core(layer, items, rock, hidden)
 
 
@@ -129,7 +129,7 @@ def _real_rock(rng: Generator, texture: Pixels, style: CoreStyle, size: Size, co
 def _mark_breaks(
     rng: Generator, surface: Planes, items: list[Piece | Zone], style: CoreStyle, core_px: float
 ) -> None:
-    ink = colour(rng, style.ink)
+    pen = pens.Pen(colour(rng, style.ink), core_px * rng.uniform(0.025, 0.05), rng.uniform(0.7, 1), 0.1)
     for above, below in pairwise(items):
         if isinstance(above, Piece) and isinstance(below, Piece) and chance(rng, style.crosses):
             if min(above.right.x - above.left.x, below.right.x - below.left.x) < 0.8 * core_px:
@@ -137,4 +137,5 @@ def _mark_breaks(
             for end, side in ((above.right, -1), (below.left, 1)):
                 y = end.axis_y + rng.uniform(-0.12, 0.12) * core_px
                 x = end.top[int(y)] + side * core_px * rng.uniform(0.25, 0.42)
-                markings.cross(rng, surface, (x, y), ink, core_px)
+                size_px = core_px * rng.uniform(0.22, 0.36)
+                pen.draw(rng, surface, [complex(x, y) + size_px * arm for arm in pens.cross(rng)])

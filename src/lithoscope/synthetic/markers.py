@@ -109,6 +109,12 @@ def ticket_face(rng: Generator, size: Size) -> Planes:
     return face
 
 
+def tag_face(rng: Generator, core_px: float) -> Planes:
+    """Anything small that may lie on the core: a sample ticket, a run tag or a sticker."""
+    size = max(2, round(core_px * spread(rng, 0.25, 0.9))), max(2, round(core_px * spread(rng, 0.3, 1.2)))
+    return ticket_face(rng, size) if chance(rng, 0.5) else written_face(rng, run_material(rng), size, core_px)
+
+
 def bag_face(rng: Generator, size: Size, core_px: float) -> Planes:
     """A creased sample bag with its number."""
     face = written_face(

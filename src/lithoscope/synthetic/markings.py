@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from lithoscope.synthetic.materials import Material
 from lithoscope.synthetic.paint import (
     INKS,
     Field,
@@ -114,24 +113,6 @@ def write_on(rng: Generator, planes: Planes, style: CoreStyle, core_px: float) -
                 stroke(rng, planes, rng.normal(0, 0.15, (rng.integers(2, 4), 2)) * core_px + (x, y), ink, pen)
 
 
-def cross(rng: Generator, planes: Planes, centre: tuple[float, float], ink: Planes, core_px: float) -> None:
-    """The X that a logger draws beside a mechanical break."""
-    reach, pen, lean = (
-        core_px * rng.uniform(0.13, 0.22),
-        core_px * rng.uniform(0.025, 0.05),
-        rng.normal(0, 0.1),
-    )
-    for angle in (np.pi / 4, -np.pi / 4):
-        arm = reach * np.exp(1j * (angle + lean + rng.normal(0, 0.08))) * np.array([-1, 0, 1])
-        stroke(
-            rng,
-            planes,
-            np.column_stack([arm.real, arm.imag]) + centre + rng.normal(0, core_px / 130, (3, 2)),
-            ink,
-            pen,
-        )
-
-
 def hairline(rng: Generator, planes: Planes, core_px: float) -> None:
     """A crack that dies out before it crosses the core, and so parts nothing."""
     height, width = planes.shape[1:]
@@ -157,24 +138,3 @@ def placard(
             text = cv2.resize(text, (size[1], len(text)), interpolation=cv2.INTER_AREA)
         stamp(planes, ink, text, (number + 0.2) * pitch, (size[1] - text.shape[1]) / 2)
     return planes
-
-
-def block(rng: Generator, size: Size, core_px: float) -> Planes:
-    """A marker of wood, plastic or foam, most often written on across the channel."""
-    turned = size[1] < size[0] and chance(rng, 0.85)
-    size = (size[1], size[0]) if turned else size
-    sheet = Material.random(rng, ("wood", "wood", "wood", "plastic", "plastic", "foam", "cardboard")).sheet(
-        rng, size, core_px
-    )
-    lines = [jotting(rng) for _ in range(rng.integers(1, 2 + 2 * size[0] // size[1]))][:3]
-    planes = placard(rng, size, sheet, lines if chance(rng, 0.85) else [])
-    planes[:, -max(1, round(size[0] * rng.uniform(0.02, 0.2))) :] *= rng.uniform(0.5, 0.9)
-    return np.rot90(planes, pick(rng, (1, 3)) * turned, (1, 2))
-
-
-def tag(rng: Generator, core_px: float) -> Planes:
-    size = max(2, round(core_px * spread(rng, 0.25, 0.9))), max(2, round(core_px * spread(rng, 0.3, 1.1)))
-    paper = pick(
-        rng, ((240, 240, 240),) * 4 + ((215, 225, 245), (240, 215, 80), (240, 130, 150), (190, 192, 195))
-    )
-    return placard(rng, size, colour(rng, paper, 0.02))

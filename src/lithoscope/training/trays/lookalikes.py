@@ -11,8 +11,9 @@ from lithoscope.drillcore.reading.strips import CORE_PX, StripFrame
 from lithoscope.drillcore.records.tray import Row
 from lithoscope.images import Pixels
 from lithoscope.synthetic.camera import photograph
-from lithoscope.synthetic.materials import COLOURS, TRAYS, Material
-from lithoscope.synthetic.paint import Planes, chance, colour, pick, spread, to_pixels
+from lithoscope.synthetic.markers import spacer_face
+from lithoscope.synthetic.materials import TRAYS, Material
+from lithoscope.synthetic.paint import Planes, chance, pick, spread, to_pixels
 from lithoscope.synthetic.props import Scene
 from lithoscope.training.trays.floors import Floor
 from lithoscope.training.trays.joint_maps import UNKNOWN
@@ -111,14 +112,9 @@ def interrupted(rng: Generator, target: Target, fillers: Fillers) -> Target:
 
 
 def _spacer(rng: Generator) -> Pixels:
-    """A roll of foam or plastic that keeps a sample's place."""
+    """A stretch of channel with a spacer in it."""
     size = TALL_PX, round(CORE_PX * spread(rng, 0.6, 4))
     scene = Scene(rng, Material.random(rng, (*TRAYS, "foam", "foam")).channel(rng, size, CORE_PX), CORE_PX)
     length, height = size[1] / CORE_PX, rng.uniform(0.7, 1.05)
-    bright = np.roll([rng.uniform(190, 250), rng.uniform(40, 240), rng.uniform(20, 130)], rng.integers(3))
-    paint = colour(rng, bright if chance(rng, 0.7) else pick(rng, COLOURS["foam"][:3]))
-    shading = scene.pipe(length, height).mean(axis=0)
-    scene.put(paint * (shading / shading.mean()) ** rng.uniform(0.1, 0.7), 0, AXIS - height / 2)
-    for _ in range(rng.integers(3)):
-        scene.caption(rng.uniform(0, length / 2), AXIS - rng.uniform(0, 0.4), spread(rng, 0.2, 0.45))
+    scene.put(spacer_face(rng, scene.size(length, height), CORE_PX), 0, AXIS - height / 2)
     return to_pixels(scene.planes)

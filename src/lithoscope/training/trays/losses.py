@@ -1,5 +1,7 @@
 """What the core networks minimise."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -25,6 +27,34 @@ def profile_losses(logits: Tensor, batch: Batch) -> dict[str, Tensor]:
     material = -logits[:, :-1].log_softmax(1).masked_fill(~right, -1e4).logsumexp(1)
     ends = F.binary_cross_entropy_with_logits(logits[:, -1], batch["ends"], reduction="none")
     return {"material": material.mean(), "ends": END_WEIGHT * (ends * (classes != ANY_CLASS)).mean()}
+
+
+def two_view_losses(read: Callable[[Tensor], Tensor], batch: Batch, weight: float) -> dict[str, Tensor]:
+    """Consistency training: each strip is read again, moved and in other light, and the two must agree.
+
+    `read` gives profile logits. Their symmetric Kullback-Leibler divergence needs no label.
+    """
+    again = batch["again"]
+    stretch, shift = torch.randn(2, len(again), 2, device=again.device)
+    scale = (0.07 * stretch).exp() * torch.randn_like(stretch).sign()
+    shift = shift * shift.new_tensor([0.05, 0.06])
+    first, second = read(torch.cat([batch["images"], _warped(again, scale, shift)])).float().chunk(2)
+    # The second reading is carried back to the first's columns, and counts where it saw them.
+    along = scale.new_tensor([1, 0])
+    back = _warped(F.pad(second, (0, 0, 0, 1), value=1)[:, :, None], scale**-along, -along * shift / scale)
+    second = torch.where(back[:, -1:, 0] > 0.999, back[:, :-1, 0], first)
+    (kinds, ends), (other_kinds, other_ends) = ((each[:, :-1], each[:, -1]) for each in (first, second))
+    apart = ((kinds.softmax(1) - other_kinds.softmax(1)) * (kinds - other_kinds)).sum(1)
+    apart = apart + END_WEIGHT * (ends.sigmoid() - other_ends.sigmoid()) * (ends - other_ends)
+    labels = {name: batch[name].repeat(2, 1) for name in ("classes", "ends")}
+    return profile_losses(torch.cat([first, second]), labels) | {"agreement": weight * apart.mean()}
+
+
+def _warped(maps: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
+    """Each takes its values from `scale` * (x, y) + `shift`, where both run from -1 to 1."""
+    with torch.autocast(maps.device.type, enabled=False):
+        affine = torch.cat([scale.diag_embed(), shift[..., None]], 2)
+        return F.grid_sample(maps, F.affine_grid(affine, list(maps.shape), False), align_corners=False)
 
 
 def head_losses(networks: CoreNetworks, head: nn.Module, batch: Batch, _: float) -> dict[str, Tensor]:
@@ -55,9 +85,11 @@ def trace_losses(mask: Tensor, skeleton: Tensor, batch: Batch) -> dict[str, Tens
     }
 
 
-def finder_losses(finder: nn.Module, batch: Batch, _: float) -> dict[str, Tensor]:
-    """One network serves with the backbone and without, so some of each batch is read without."""
-    axis, rock, tokens = batch["axis"], batch["rock"], batch.get("tokens")
+def finder_losses(
+    backbone: Callable[[Tensor], Tensor] | None, finder: nn.Module, batch: Batch, _: float
+) -> dict[str, Tensor]:
+    """One network serves with the backbone's features and without, so some of each batch is read without."""
+    axis, rock, tokens = batch["axis"], batch["rock"], backbone and backbone(batch["images"])
     heeded = torch.rand(len(axis), 1, 1, 1, device=axis.device) > UNHEEDED
     maps = finder(batch["images"], tokens, heeded).float()
     wrong = F.smooth_l1_loss(maps[:, 1], batch["log_diameter"], reduction="none", beta=0.05)

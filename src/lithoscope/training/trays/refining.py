@@ -13,10 +13,12 @@ from lithoscope.training.trays.strip_samples import StripSamples
 FACE_WEIGHT = 0.5
 
 
-def with_faces(strips: StripSamples, size: int, fresh: int, faces: int) -> Iterator[tuple[Batch, Batch]]:
-    return zip(
-        replayed(strips, size, fresh, 0), replayed(FaceSamples(strips.texture), faces, 1, 0), strict=True
-    )
+def with_faces(
+    strips: StripSamples, size: int, fresh: int, faces: int, workers: int = 0
+) -> Iterator[tuple[Batch, Batch]]:
+    """Batches of `size` strips, of which `fresh` are new, each with a batch of rock faces."""
+    rock_faces = replayed(FaceSamples(strips.texture), faces, -(-faces // 4), min(workers, 1))
+    return zip(replayed(strips, size, fresh, workers), rock_faces, strict=True)
 
 
 def tracer_losses(tracer: Tracer, strips: Batch, faces: Batch) -> tuple[dict[str, Tensor], Tensor]:

@@ -33,15 +33,21 @@ class _Endless(IterableDataset[Sample]):
             yield from self.make(rng)
 
 
-def replayed(
-    make: Callable[[Generator], Iterator[Sample]], size: int, fresh: int, workers: int
-) -> Iterator[Batch]:
-    """Batches of `size`, for each of which `fresh` samples are made."""
-    device, store = processes().device, {}
+def fresh_batches(make: Callable[[Generator], Iterator[Sample]], size: int, workers: int) -> Iterator[Batch]:
     samples = _Endless(make, int(torch.randint(2**31, ())))
-    loader = DataLoader(samples, fresh, num_workers=workers, prefetch_factor=8 if workers else None)
+    yield from DataLoader(samples, size, num_workers=workers, prefetch_factor=8 if workers else None)
+
+
+def replayed(
+    make: Callable[[Generator], Iterator[Sample]], size: int, fresh: int, workers: int, twice: bool = False
+) -> Iterator[Batch]:
+    """Batches of `size`, for each of which `fresh` samples are made.
+
+    With `twice`, each batch also has its images in a second light, as `again`.
+    """
+    device, store = processes().device, {}
     capacity = size if fresh >= size else STORED_SAMPLES // fresh * fresh
-    for step, new in enumerate(loader):
+    for step, new in enumerate(fresh_batches(make, fresh, workers)):
         first = step * fresh % capacity
         chosen = torch.randperm(min(capacity, (step + 1) * fresh), device=device)
         chosen = chosen.repeat(-(-size // len(chosen)))[:size]
@@ -51,7 +57,7 @@ def replayed(
                 store[name] = torch.empty((capacity, *values.shape[1:]), dtype=values.dtype, device=device)
             store[name][first : first + fresh] = values.to(device, non_blocking=True)
             batch[name] = _mirrored(store[name][chosen])
-        yield batch | {"images": _recoloured(batch["images"] / 255)}
+        yield batch | {name: _recoloured(batch["images"] / 255) for name in ("images", "again")[: 1 + twice]}
 
 
 def _mirrored(values: Tensor) -> Tensor:

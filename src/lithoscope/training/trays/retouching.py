@@ -12,7 +12,8 @@ from lithoscope.drillcore.reading.strips import CORE_PX
 from lithoscope.images import Pixels
 from lithoscope.synthetic.cracks import branch_of, paint_joint, roughened, wandering
 from lithoscope.synthetic.layer import Layer
-from lithoscope.synthetic.markings import stroke, tag
+from lithoscope.synthetic.markers import tag_face
+from lithoscope.synthetic.markings import stroke
 from lithoscope.synthetic.paint import (
     INKS,
     Field,
@@ -31,7 +32,6 @@ from lithoscope.training.trays.joint_maps import JOINT, ROCK, SKELETON, UNKNOWN
 from lithoscope.training.trays.targets import ANY_CLASS, TALL_PX, Target
 
 AXIS_PX, RADIUS_PX = TALL_PX // 2, CORE_PX // 2
-TINTS = (255, 255, 255), (255, 255, 255), (215, 165, 115)  # paper and plywood
 
 
 def jointed(rng: Generator, target: Target) -> Target:
@@ -109,7 +109,7 @@ def inked(rng: Generator, target: Target) -> Target:
 
 
 def tagged(rng: Generator, target: Target) -> Target:
-    """With paper tags on the core, clear of the pieces' ends."""
+    """With tags on the core, clear of the pieces' ends."""
     layer, joints = (
         Layer(to_planes(target.pixels), np.ones(target.joints.shape, np.float32)),
         target.joints.copy(),
@@ -117,8 +117,7 @@ def tagged(rng: Generator, target: Target) -> Target:
     whole = ((target.classes == 1 << SOLID) & (target.ends < 0.1)).astype(np.uint8)
     for x in _places(rng, cv2.erode(whole, np.ones(CORE_PX)).ravel() > 0, 0.25):
         centre = x, AXIS_PX + rng.uniform(-0.8, 0.6) * RADIUS_PX
-        paper = tag(rng, CORE_PX) * colour(rng, pick(rng, TINTS)) / 255
-        cover = layer.drop(paper, centre, rng.normal(0, 10))
+        cover = layer.drop(tag_face(rng, CORE_PX), centre, rng.normal(0, 10))
         layer.planes *= 1 - blurred(shifted(cover, *rng.normal(0, 3, 2)), 1.2) * (1 - cover) * rng.uniform(
             0, 0.8
         )

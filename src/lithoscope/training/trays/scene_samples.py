@@ -9,12 +9,11 @@ import numpy as np
 from numpy.random import Generator
 
 from lithoscope.drillcore.reading.axes import CELL_PX
-from lithoscope.drillcore.reading.networks import TRAY_PATCH_PX, padded, tray_tokens
 from lithoscope.drillcore.reading.rows import BEST_DIAMETER_PX
 from lithoscope.drillcore.reading.strips import CORE_PX, StripFrame, from_centres, projected
 from lithoscope.drillcore.records.tray import ROCK, Row, Span
 from lithoscope.images import Pixels, resized
-from lithoscope.inference.session import Floats, Session
+from lithoscope.inference.session import Floats
 from lithoscope.synthetic.boxes import Boxes
 from lithoscope.synthetic.camera import photograph
 from lithoscope.synthetic.paint import chance, noise, pick, spread, to_pixels, to_planes, unit
@@ -43,12 +42,10 @@ class _Scene:
 
 
 class SceneSamples:
-    """`scenery` is real pictures that show no core. With a `backbone`, each sample has its features."""
+    """`scenery` is real pictures that show no core."""
 
-    def __init__(
-        self, photos: Sequence[LabelledPhoto], scenery: Sequence[Pixels], backbone: Session | None = None
-    ) -> None:
-        self.strips, self.scenery, self.backbone = StripSamples(photos), scenery, backbone
+    def __init__(self, photos: Sequence[LabelledPhoto], scenery: Sequence[Pixels]) -> None:
+        self.strips, self.scenery = StripSamples(photos), scenery
         self.chances = balanced([each.site for each in photos])
         self.scenes = list(map(_lying, photos))
         self.own_floors = [
@@ -61,7 +58,7 @@ class SceneSamples:
         if chance(rng, 0.35):
             scenes.append(_Scene(self._backdrop(rng)) if chance(rng, 0.6) else _Scene(render_scenery(rng)))
         for scene in scenes:
-            yield _sample(rng, scene, self.backbone)
+            yield _sample(rng, scene)
 
     def _real(self, rng: Generator) -> _Scene:
         number = rng.choice(len(self.scenes), p=self.chances)
@@ -213,7 +210,7 @@ def _moved(row: Row, matrix: np.ndarray) -> Row:
     return replace(moved, diameter_px=2 * moved.distance_px(tuple(rim)))
 
 
-def _sample(rng: Generator, scene: _Scene, backbone: Session | None) -> Sample:
+def _sample(rng: Generator, scene: _Scene) -> Sample:
     """A part of the picture, often at its edge, with the maps that the network should draw."""
     upright = bool(scene.rows) and chance(rng, UPRIGHT_SHARE)
     scene = _Scene(scene.pixels.swapaxes(0, 1)) if upright else scene  # it marks lying rows only
@@ -223,8 +220,6 @@ def _sample(rng: Generator, scene: _Scene, backbone: Session | None) -> Sample:
     x, y = CELL_PX * (np.indices(np.array(part.shape[:2]) // CELL_PX, np.float32)[::-1] + 0.5)
     maps = _maps(scene.rows, x + left, y + top)
     sample = {name: _filled(values - upright * (name == "rock"), CELL_PX) for name, values in maps.items()}
-    if backbone:
-        sample["tokens"] = _filled(tray_tokens(backbone, padded(part)), TRAY_PATCH_PX).astype(np.float16)
     # Negatives teach that rows are known by their form, and not by a site's tones.
     part = 255 - part if chance(rng, NEGATIVE_SHARE) else part
     return sample | {"images": _filled(part.transpose(2, 0, 1), 1)}

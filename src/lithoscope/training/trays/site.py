@@ -8,11 +8,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from torch import Tensor
 
 from lithoscope.drillcore.evaluation.labels import TrayLabel
 from lithoscope.drillcore.evaluation.scoring import Scores
-from lithoscope.drillcore.reading.networks import HEAD, networks_of
+from lithoscope.drillcore.reading.networks import HEAD, networks_of, tray_tokens
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.inference.card import Source
@@ -145,6 +146,19 @@ def _fit_finder(
     settings = base.card.settings
     finder = restored(RowFinder(), (base if "tray_tokens" in settings else open_model("fast")).folder)
     backbone = networks_of(base).tray_backbone
-    batches = replayed(SceneSamples(photos, (), backbone), BATCH, BATCH, 0)
-    train(finder, batches, finder_losses, recipe, checkpoint=checkpoint, title="Rows")
+
+    def tokens(images: Tensor) -> Tensor:
+        assert backbone
+        pictures = (255 * images).byte().permute(0, 2, 3, 1).cpu().numpy()
+        return images.new_tensor(np.stack([tray_tokens(backbone, picture) for picture in pictures]))
+
+    batches = replayed(SceneSamples(photos, ()), BATCH, BATCH, 0)
+    train(
+        finder,
+        batches,
+        partial(finder_losses, backbone and tokens),
+        recipe,
+        checkpoint=checkpoint,
+        title="Rows",
+    )
     return finder_files(finder, backbone is not None)
