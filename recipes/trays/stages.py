@@ -1,6 +1,7 @@
 """The trainings that make the core networks from nothing. The backbone's head teaches BATNet-Lite."""
 
 import copy
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -41,6 +42,8 @@ from lithoscope.training.trays.scene_samples import SceneSamples
 from lithoscope.training.trays.strip_samples import StripSamples
 from recipes.trays.cards import BANDS
 
+# The backbone sees a tray with between these many patches, each way, for each that the finder takes.
+TRAY_DETAILS = 0.45, 0.9
 ADAPTER_RANK, AGREEMENT_WEIGHT = 16, 0.5
 # In refining BATNet-Lite: the rows and the rock faces of a batch, and the weight of what it knew before.
 STRIPS, FACES, LESSON_WEIGHT = 24, 12, 2.0
@@ -100,8 +103,11 @@ def train_finder(
     @torch.no_grad()
     def tokens(images: Tensor) -> Tensor:
         rows, columns = (side // TRAY_PATCH_PX for side in images.shape[2:])
-        seen = F.interpolate(images, (rows * PATCH_PX, columns * PATCH_PX), mode="bilinear", antialias=True)
-        return torch.cat(backbone(seen), 2)[:, 1:].mT.unflatten(2, (rows, columns))
+        detail = random.uniform(*TRAY_DETAILS)
+        grid = round(detail * rows), round(detail * columns)
+        seen = F.interpolate(images, [PATCH_PX * side for side in grid], mode="bilinear", antialias=True)
+        patches = torch.cat(backbone(seen), 2)[:, 1:].mT.unflatten(2, grid)
+        return F.interpolate(patches, (rows, columns), mode="bilinear")
 
     batches, recipe = replayed(scenes, 32, 4, effort.workers), effort.recipe(steps, 3e-3)
     train(finder, batches, partial(finder_losses, tokens), recipe, checkpoint=checkpoint, title="Tray")

@@ -22,7 +22,7 @@ WEIGHTS = Pretrained(
 )
 PATCH_PX = 14
 CHANNELS = 384
-GRAPH_FORMAT = 2
+GRAPH_FORMAT = 3
 
 Bands = Mapping[str, Sequence[int]]
 

@@ -101,8 +101,15 @@ class _Graph:
         table = self.weights["embeddings.position_embeddings"][0]
         side = round((len(table) - 1) ** 0.5)
         square = np.ascontiguousarray(table[1:].T).reshape(1, channels, side, side)
-        grid = np.array(size_px) // patch if size_px else self.apply("Shape", patches, start=2)
-        places = self.apply("Resize", square, "", "", grid, axes=[2, 3], mode="cubic")
+
+        def resampling(axis: int) -> str:
+            """Bicubic resampling along one axis, as a matrix. That is far quicker than resizing the table."""
+            count = self.apply("Shape", patches, start=axis, end=axis + 1)
+            size = np.array([size_px[axis - 2] // patch]) if size_px else count
+            identity = np.eye(side, dtype=np.float32)[None, None]
+            return self.apply("Resize", identity, "", "", size, axes=[axis], mode="cubic")
+
+        places = self.apply("MatMul", self.apply("MatMul", resampling(2), square), resampling(3))
         flat = self.apply("Reshape", self.apply("Add", patches, places), np.array([0, channels, -1]))
         first = table[:1] + self.weights["embeddings.cls_token"][0]
         shape = self.apply("Concat", self.apply("Shape", images, end=1), np.array([1, channels]), axis=0)
