@@ -26,10 +26,10 @@ from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.tray import ROCK
 from lithoscope.images import encode
-from lithoscope.jobs.log_store import photos_of, read_job
+from lithoscope.jobs.log.store import photos_of, read_job
+from lithoscope.synthetic.boxes import Framing
 from lithoscope.synthetic.hole import BOX, SECTION
 from lithoscope.synthetic.tray import render_tray
-from lithoscope.synthetic.view import Framing
 
 BOXES, RUN_M = 24, 1.5
 # The runs of each fit, and whether the logger is rough. A column's error is the mean over its fits.

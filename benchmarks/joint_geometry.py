@@ -21,12 +21,11 @@ from lithoscope.drillcore.reading.roughness import jrc
 from lithoscope.drillcore.records.tray import Break, Row
 from lithoscope.images import Pixels, encode
 from lithoscope.inference.model import Model, open_model
-from lithoscope.synthetic.boxes import Boxes
+from lithoscope.synthetic.boxes import Boxes, Framing
 from lithoscope.synthetic.materials import Material
 from lithoscope.synthetic.row import render_row
 from lithoscope.synthetic.style import CoreStyle
 from lithoscope.synthetic.tray import render_tray
-from lithoscope.synthetic.view import Framing
 
 FIRST_SEED = 2 * 10**6
 MM_PER_PX, FINE_CORE_PX = 0.1, 635

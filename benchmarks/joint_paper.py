@@ -24,13 +24,12 @@ import torch
 from lithoscope.batch import Batch
 from lithoscope.errors import UsageError
 from lithoscope.inference.session import Session
-from lithoscope.joints.checking import check_examples
+from lithoscope.joints.examples import check_examples
 from lithoscope.joints.scores import TITLES
-from lithoscope.training.joints.finishing import export, score_graph
 from lithoscope.training.joints.fitting import fit
-from lithoscope.training.joints.methods import choose_method
-from lithoscope.training.joints.networks import BASELINES, BUNDLED, SIZES, build_network
+from lithoscope.training.joints.methods import BASELINES, BUNDLED, SIZES, build_network, choose_method
 from lithoscope.training.joints.split import Split, split_examples
+from lithoscope.training.joints.train import export, score_graph
 
 COMPARED = (*SIZES, *BASELINES)
 ABLATION = (",no-batm,no-mle", ",no-mle", "", ",no-skeleton", ",no-infonce", ",deformable")

@@ -12,9 +12,9 @@ import sys
 
 import numpy as np
 
-from lithoscope.drillcore.indices.change_points import change_points
+from lithoscope.drillcore.indices.domains import change_points
 from lithoscope.drillcore.indices.joint_sets import mean_of, poles_of, set_numbers, weights_of
-from lithoscope.drillcore.indices.tally import Tally
+from lithoscope.drillcore.indices.ratings import Tally
 from lithoscope.drillcore.records.log import Contact
 
 JOINTS, SCATTER_DEG, APART_DEG, LEAST_ALPHA_DEG = 60, 10, 45, 20

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from lithoscope.drillcore.reading.reader import read_photo
-from lithoscope.drillcore.reading.surface import ellipse_terms
+from lithoscope.drillcore.reading.roughness import ellipse_terms
 from lithoscope.drillcore.records.tray import Point, Row
 from lithoscope.inference.model import Model, open_model
 from recipes.trays.scores import core_trace_scores, face_trace_scores, traced_photos

@@ -19,7 +19,7 @@ from lithoscope import calibrate_log
 from lithoscope.drillcore.depth.columns import columns_of
 from lithoscope.drillcore.depth.ties import tie
 from lithoscope.drillcore.records.drilling import Drilling, Run
-from lithoscope.jobs.log_store import jobs_in, photos_of, read_job
+from lithoscope.jobs.log.store import jobs_in, photos_of, read_job
 
 RUN_M = 1.5
 

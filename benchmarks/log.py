@@ -19,7 +19,7 @@ from PIL import Image, ImageDraw
 from lithoscope import log_core
 from lithoscope.batch import usable_cores
 from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
-from lithoscope.jobs.log_store import held
+from lithoscope.jobs.log.store import held
 from lithoscope.reports.core.files import log_files
 
 DATA = Path(os.environ["LITHOSCOPE_DATA"])

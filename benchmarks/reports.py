@@ -19,10 +19,10 @@ from lithoscope import log_core
 from lithoscope.drillcore.records.log import CoreLog
 from lithoscope.files import OutputFolder
 from lithoscope.images import encode, read_image
-from lithoscope.jobs.log_store import photos_of, read_job
+from lithoscope.jobs.log.store import photos_of, read_job
 from lithoscope.reports.core.files import is_result, log_files
 from lithoscope.reports.core.holes import holes_of
-from lithoscope.reports.exports.ags.file import ags_text
+from lithoscope.reports.exports.ags import ags_text
 from lithoscope.reports.exports.las import las_text
 from lithoscope.reports.exports.pdf.document import pdf_bytes
 

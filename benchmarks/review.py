@@ -24,8 +24,8 @@ from playwright.sync_api import Page, sync_playwright
 from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.tray import KINDS
 from lithoscope.files import sha256_of
-from lithoscope.jobs.log import log_core
-from lithoscope.jobs.log_store import JobFile, jobs_in, preview_of, read_job, read_reading, readings_in
+from lithoscope.jobs.log.job import log_core
+from lithoscope.jobs.log.store import JobFile, jobs_in, preview_of, read_job, read_reading, readings_in
 from lithoscope.review.actions import SetKind
 from lithoscope.review.routes import as_json
 from lithoscope.review.saving import Edit

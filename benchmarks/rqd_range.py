@@ -17,8 +17,8 @@ from lithoscope.batch import Batch
 from lithoscope.drillcore.corrections.row_edits import replace_row
 from lithoscope.drillcore.corrections.span_edits import add_break, delete_break, is_close, set_kind
 from lithoscope.drillcore.evaluation.labels import TrayLabel, labelled_photos
-from lithoscope.drillcore.evaluation.logged_labels import log_of, logged
-from lithoscope.drillcore.indices.stakes import Doubt, doubts_of
+from lithoscope.drillcore.evaluation.scoring import log_of, logged
+from lithoscope.drillcore.indices.doubts import Doubt, doubts_of
 from lithoscope.drillcore.placing.places import find_places
 from lithoscope.drillcore.reading.reader import read_photo
 from lithoscope.drillcore.records.drilling import overlap

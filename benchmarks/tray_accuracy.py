@@ -22,7 +22,7 @@ from lithoscope.drillcore.reading.reader import read_photo
 from lithoscope.images import Pixels, read_image, resized
 from lithoscope.inference.model import Model, open_model
 from lithoscope.jobs.evaluate_trays import evaluate_trays
-from lithoscope.jobs.segment_image import trace_joints
+from lithoscope.jobs.segment import trace_joints
 
 DATA = Path(os.environ["LITHOSCOPE_DATA"])
 CHECK, PHOTOS = DATA / "tray-labels/check", DATA / "trays"

@@ -7,8 +7,7 @@ import typer
 
 from lithoscope.batch import Batch
 from lithoscope.files import OutputFolder, write_atomically
-from lithoscope.inference.card import Source
-from lithoscope.inference.model import BUNDLED, CARD, save_model
+from lithoscope.inference.model import BUNDLED, CARD, Source, save_model
 from lithoscope.jobs.section_model import card_for, files_of
 from lithoscope.thinsection.head import HEAD_FILE
 from lithoscope.thinsection.labels import read_labelled

@@ -22,9 +22,9 @@ def rendered_trays(tmp_path_factory):
 
     from lithoscope.drillcore.records.tray import ROCK
     from lithoscope.images import encode
+    from lithoscope.synthetic.boxes import Framing
     from lithoscope.synthetic.hole import BOX, COLLAR_M, HOLE, SECTION
     from lithoscope.synthetic.tray import render_tray
-    from lithoscope.synthetic.view import Framing
 
     folder, trays = tmp_path_factory.mktemp("rendered"), {}
     rng, from_m = np.random.default_rng(1), COLLAR_M

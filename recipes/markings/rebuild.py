@@ -15,8 +15,7 @@ from lithoscope.drillcore.reading.markings import each_marker_once
 from lithoscope.drillcore.reading.strips import CORE_PX
 from lithoscope.drillcore.records.tray import Row
 from lithoscope.files import OutputFolder
-from lithoscope.inference.card import Card, Source
-from lithoscope.inference.model import Model, open_model, save_model
+from lithoscope.inference.model import Card, Model, Source, open_model, save_model
 from lithoscope.inference.session import Session
 from lithoscope.training.export import to_onnx
 from lithoscope.training.loop import Checkpoint

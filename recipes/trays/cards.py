@@ -6,8 +6,7 @@ from typing import Any
 from lithoscope import __version__
 from lithoscope.drillcore.reading.profile import CLASSES
 from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX
-from lithoscope.inference.card import Card
-from lithoscope.inference.model import Model
+from lithoscope.inference.model import Card, Model
 from recipes.trays.sources import sites_among, sources_of
 
 # Each grade's networks, and what it needs.

@@ -18,8 +18,7 @@ from lithoscope.files import OutputFolder, sha256_of, write_atomically
 from lithoscope.images import find_images, read_image
 from lithoscope.inference.model import Model, open_model, save_model
 from lithoscope.training.loop import Checkpoint
-from lithoscope.training.networks.finder import RowFinder
-from lithoscope.training.networks.profile import BackboneHead, Tracer
+from lithoscope.training.networks.trays import BackboneHead, RowFinder, Tracer
 from lithoscope.training.trays.bundle import (
     finder_files,
     halved,
@@ -27,8 +26,7 @@ from lithoscope.training.trays.bundle import (
     restored,
     weights_name,
 )
-from lithoscope.training.trays.drawn import TracedStretch, read_stretches
-from lithoscope.training.trays.photos import LabelledPhoto
+from lithoscope.training.trays.photos import LabelledPhoto, TracedStretch, read_stretches
 from lithoscope.training.trays.scene_samples import SceneSamples
 from recipes.trays.cards import GRADES, card_of, start_of
 from recipes.trays.scores import scores_of

@@ -16,10 +16,10 @@ from lithoscope.images import read_image
 from lithoscope.inference.model import Model
 from lithoscope.inference.thinning import Mask, thin
 from lithoscope.jobs.evaluate_trays import evaluate_trays
-from lithoscope.jobs.segment_image import trace_joints
+from lithoscope.jobs.segment import trace_joints
 from lithoscope.joints.examples import find_examples
 from lithoscope.joints.scores import LineOverlap
-from lithoscope.training.trays.joint_maps import solid_stretches
+from lithoscope.training.trays.targets import solid_stretches
 
 CHECK, TRACES, FACES = "tray-labels/check", "tray-labels/traces", "cracks/outcrop/test"
 NEAR_DIAMETERS, NEAR_PX = 0.1, 8

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lithoscope.inference.card import Source
+from lithoscope.inference.model import Source
 
 UNSTATED = "none stated"
 

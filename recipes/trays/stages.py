@@ -24,8 +24,7 @@ from lithoscope.drillcore.reading.networks import (
 from lithoscope.inference.dinov2 import CHANNELS, PATCH_PX
 from lithoscope.inference.model import Model
 from lithoscope.training.loop import Checkpoint, Recipe, processes, train
-from lithoscope.training.networks.finder import RowFinder
-from lithoscope.training.networks.profile import BackboneHead, Tracer
+from lithoscope.training.networks.trays import BackboneHead, RowFinder, Tracer
 from lithoscope.training.trays.bundle import restored
 from lithoscope.training.trays.losses import (
     finder_losses,
@@ -33,10 +32,11 @@ from lithoscope.training.trays.losses import (
     lesson_loss,
     profile_losses,
     trace_losses,
+    tracer_losses,
     two_view_losses,
+    with_faces,
 )
 from lithoscope.training.trays.photos import LabelledPhoto
-from lithoscope.training.trays.refining import tracer_losses, with_faces
 from lithoscope.training.trays.replay import Batch, replayed
 from lithoscope.training.trays.scene_samples import SceneSamples
 from lithoscope.training.trays.strip_samples import StripSamples

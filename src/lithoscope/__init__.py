@@ -16,7 +16,7 @@ _HOMES = {
     "calibrate_log": "jobs.calibrate",
     "classify_sections": "jobs.classify",
     "compare_logs": "jobs.compare",
-    "log_core": "jobs.log",
+    "log_core": "jobs.log.job",
     "segment_joints": "jobs.segment",
 }
 __all__ = list(_HOMES)

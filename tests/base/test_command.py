@@ -36,7 +36,7 @@ def test_a_cache_that_cannot_be_made_is_named(tmp_path):
     [
         "from lithoscope.cli.main import main; main()",
         # A cluster's worker imports only the module whose function it is sent.
-        "import lithoscope.jobs.log_reading",
+        "import lithoscope.jobs.log.reading",
     ],
 )
 def test_a_job_leaves_nothing_in_a_new_home_folder(tmp_path, rendered_trays, code):

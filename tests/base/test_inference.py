@@ -15,8 +15,7 @@ from lithoscope.batch import Batch
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.inference import hub, session
-from lithoscope.inference.card import Card
-from lithoscope.inference.model import bundled_names, open_model, save_model
+from lithoscope.inference.model import Card, bundled_names, open_model, save_model
 
 WEIGHTS = hub.Pretrained(
     "someone/network", hashlib.sha256(b"weights").hexdigest(), "abc123", "Or do without."

@@ -13,7 +13,7 @@ from pathlib import Path
 from fastapi.testclient import TestClient
 from review.known_jobs import FIRST, known_log
 from lithoscope.files import sha256_of
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
 from lithoscope.review.app import review_app
 
 def as_on_windows(event, arguments):

@@ -2,8 +2,7 @@ import onnx
 import pytest
 
 from lithoscope.files import OutputFolder
-from lithoscope.inference.card import Card
-from lithoscope.inference.model import save_model
+from lithoscope.inference.model import Card, save_model
 
 DARKNESS = """
 <ir_version: 9, opset_import: ["" : 13]>

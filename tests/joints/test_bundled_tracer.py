@@ -6,14 +6,14 @@ import pytest
 
 from lithoscope.batch import Batch
 from lithoscope.drillcore.reading import masks
+from lithoscope.drillcore.reading.reader import surely_core
 from lithoscope.drillcore.reading.traces import follow_joints
-from lithoscope.drillcore.reading.vetting import surely_core
 from lithoscope.drillcore.records.tray import Row, Span
 from lithoscope.images import read_image
 from lithoscope.inference.model import open_model
 from lithoscope.inference.thinning import thin
 from lithoscope.jobs.evaluate_trays import evaluate_trays
-from lithoscope.jobs.segment_image import trace_joints
+from lithoscope.jobs.segment import trace_joints
 from lithoscope.joints.scores import LineOverlap
 
 

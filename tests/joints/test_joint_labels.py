@@ -9,9 +9,8 @@ from PIL import Image
 
 from lithoscope.batch import Batch
 from lithoscope.errors import UsageError
-from lithoscope.joints.checking import check_examples
-from lithoscope.joints.examples import find_examples
-from lithoscope.joints.masks import read_mask
+from lithoscope.joints.drawings import read_mask
+from lithoscope.joints.examples import check_examples, find_examples
 
 PIXELS, MASK = cracked()
 CORNERS = [[10, 20], [50, 20], [50, 30], [10, 30]]

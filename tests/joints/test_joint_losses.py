@@ -7,8 +7,8 @@ pytest.importorskip("torch")
 import torch
 
 from lithoscope.training.joints import losses
-from lithoscope.training.joints.networks import build_network
-from lithoscope.training.joints.objectives import Objective
+from lithoscope.training.joints.losses import Objective
+from lithoscope.training.joints.methods import build_network
 
 
 def row(*values):

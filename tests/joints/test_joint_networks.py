@@ -11,13 +11,11 @@ from lithoscope.errors import LithoscopeError, UsageError
 from lithoscope.inference.model import open_model
 from lithoscope.inference.session import Session
 from lithoscope.training.export import check_agreement, to_onnx
-from lithoscope.training.joints.finishing import export
-from lithoscope.training.joints.networks import build_network
-from lithoscope.training.joints.objectives import Objective
+from lithoscope.training.joints.losses import Objective
+from lithoscope.training.joints.methods import build_network
+from lithoscope.training.joints.train import export
 from lithoscope.training.loop import Recipe, train
-from lithoscope.training.networks.batm import BATM
-from lithoscope.training.networks.batnet import SMALL, BATNetLite
-from lithoscope.training.networks.mle import DeformableDepthwise
+from lithoscope.training.networks.batnet import BATM, SMALL, BATNetLite, DeformableDepthwise
 
 PAPER_MILLIONS = {
     "batnet": 3.9,

@@ -10,10 +10,10 @@ from PIL import Image
 from lithoscope import segment_joints
 from lithoscope.batch import Batch
 from lithoscope.errors import UsageError
-from lithoscope.jobs import segment_image
+from lithoscope.jobs import segment
 from lithoscope.jobs.evaluate_joints import evaluate_joints
-from lithoscope.joints.pictures import BLUE, RED, YELLOW, error_picture
 from lithoscope.joints.scores import Overlap, cldice, summarise
+from lithoscope.joints.tracing import BLUE, RED, YELLOW, error_picture
 
 PIXELS, MASK = cracked()
 
@@ -21,8 +21,8 @@ PIXELS, MASK = cracked()
 @pytest.fixture
 def traced(monkeypatch):
     """The images that a network was run on."""
-    seen, real = [], segment_image.trace_joints
-    monkeypatch.setattr(segment_image, "trace_joints", lambda *given: seen.append(1) or real(*given))
+    seen, real = [], segment.trace_joints
+    monkeypatch.setattr(segment, "trace_joints", lambda *given: seen.append(1) or real(*given))
     return seen
 
 

@@ -19,13 +19,12 @@ from lithoscope import segment_joints
 from lithoscope.batch import Batch
 from lithoscope.errors import UsageError
 from lithoscope.jobs.evaluate_joints import evaluate_joints
-from lithoscope.joints.checking import check_examples
-from lithoscope.joints.examples import find_examples
+from lithoscope.joints.examples import check_examples, find_examples
 from lithoscope.training.joints import train as job
 from lithoscope.training.joints.augmentation import Augmentation, Scene
+from lithoscope.training.joints.fitting import Views, shrunk_mask
 from lithoscope.training.joints.methods import CLUTTERED, choose_method
 from lithoscope.training.joints.split import split_examples
-from lithoscope.training.joints.stream import Views, shrunk_mask
 from lithoscope.training.joints.train import train_joints
 
 NAMES = [f"BH{hole}_{number:03}" for hole in range(7) for number in range(2)]

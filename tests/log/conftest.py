@@ -12,8 +12,7 @@ from lithoscope.drillcore.records.reading import Reading
 from lithoscope.drillcore.records.writing import NO_WRITING
 from lithoscope.files import OutputFolder
 from lithoscope.images import read_image
-from lithoscope.inference.card import Card
-from lithoscope.inference.model import save_model
+from lithoscope.inference.model import Card, save_model
 
 
 class Site:

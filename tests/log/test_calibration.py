@@ -8,8 +8,7 @@ from log.log_kit import log_of, row, values
 
 from lithoscope import calibrate_log, compare_logs
 from lithoscope.drillcore.corrections.stored import corrections_in
-from lithoscope.drillcore.evaluation.calibrating import sample_of
-from lithoscope.drillcore.evaluation.habits import trials
+from lithoscope.drillcore.evaluation.calibrating import sample_of, trials
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.log import Interval

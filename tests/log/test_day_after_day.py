@@ -10,7 +10,7 @@ from writing.untidy_holes import boxes_of
 from writing.writing_kit import board, ruler
 
 from lithoscope.drillcore.indices.acceptance import _differ
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
 from lithoscope.reports.core.statements import signatures, status_of
 from lithoscope.review import actions
 from lithoscope.review.saving import Edit

@@ -1,10 +1,9 @@
 import pytest
 
-from lithoscope.drillcore.depth.collars_table import read_collars
-from lithoscope.drillcore.depth.runs_table import read_intervals, read_runs
-from lithoscope.drillcore.depth.survey_table import read_betas, read_survey
-from lithoscope.drillcore.evaluation.hand_log import read_hand_log
 from lithoscope.drillcore.records.drilling import Beta, Run, Station
+from lithoscope.drillcore.tables.hand_log import read_hand_log
+from lithoscope.drillcore.tables.runs import read_intervals, read_runs
+from lithoscope.drillcore.tables.survey import read_betas, read_collars, read_survey
 from lithoscope.errors import UsageError
 
 PHOTOS = {"BH1": [(0, 2), (2, 4)]}

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from log.log_kit import FULL, depths, log_of, row, tray, values, zones
 
+from lithoscope.drillcore.indices.doubts import doubts_of
 from lithoscope.drillcore.indices.ratings import rqd_rating, spacing_rating
-from lithoscope.drillcore.indices.stakes import doubts_of
 from lithoscope.drillcore.records.correction import CoreLoss
 from lithoscope.drillcore.records.tray import Break, JointShape, Span, Tray
 

@@ -9,11 +9,10 @@ from log.log_kit import values
 from PIL import Image, PngImagePlugin
 
 from lithoscope import compare_logs
-from lithoscope.drillcore.corrections.following import carried_over
-from lithoscope.drillcore.corrections.stored import read_corrections
+from lithoscope.drillcore.corrections.stored import carried_over, read_corrections
 from lithoscope.drillcore.records.correction import CoreLoss, Correction
 from lithoscope.errors import LithoscopeError
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
 from lithoscope.review import actions
 from lithoscope.review.saving import Edit
 from lithoscope.review.trays import TrayReview
@@ -154,7 +153,7 @@ def test_a_correction_that_followed_its_picture_into_a_failed_log_loses_no_later
     edit(site, photo, JOIN)
     saved_again(site, path)
     with pytest.MonkeyPatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("lithoscope.jobs.log.write_results", lambda *_: 1 / 0)
+        patch.setattr("lithoscope.jobs.log.job.write_results", lambda *_: 1 / 0)
         site.log()
     edit(site, photo, ACCEPT)
     if is_restored:

@@ -13,8 +13,8 @@ from lithoscope.drillcore.corrections.stored import corrections_in
 from lithoscope.drillcore.reading import reader
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.errors import UsageError
-from lithoscope.jobs.log_results import rewrite_results
-from lithoscope.jobs.log_store import JOB, held
+from lithoscope.jobs.log.results import rewrite_results
+from lithoscope.jobs.log.store import JOB, held
 
 
 def lines(path):

@@ -8,7 +8,7 @@ from lithoscope.drillcore.identifying import identify
 from lithoscope.drillcore.pipeline import work_out
 from lithoscope.drillcore.placing.places import find_places
 from lithoscope.files import InputFile
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
 
 # Boxes of 3 m, each with other pieces.
 CORES = {

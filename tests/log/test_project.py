@@ -9,11 +9,11 @@ from PIL import Image
 
 import lithoscope
 from lithoscope import log_core
-from lithoscope.drillcore.depth.collars_table import read_collars
-from lithoscope.drillcore.depth.strata_table import read_strata
 from lithoscope.drillcore.records.site import Coded
+from lithoscope.drillcore.tables.strata import read_strata
+from lithoscope.drillcore.tables.survey import read_collars
 from lithoscope.errors import UsageError
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
 
 PROJECT = """
 [project]

@@ -8,14 +8,14 @@ import pytest
 from log.log_kit import log_of, tray
 
 from lithoscope.drillcore.depth.orientation import dip_and_direction
-from lithoscope.drillcore.depth.strata_table import read_domains, read_strata
-from lithoscope.drillcore.indices.classification import classified
+from lithoscope.drillcore.indices.domains import classified
 from lithoscope.drillcore.indices.joint_sets import poles_of, set_numbers
 from lithoscope.drillcore.records.drilling import Beta, Drilling, Station
 from lithoscope.drillcore.records.log import Contact, Domain, Part
 from lithoscope.drillcore.records.rock_mass import given_as
 from lithoscope.drillcore.records.site import Stratum
 from lithoscope.drillcore.records.tray import Description
+from lithoscope.drillcore.tables.strata import read_domains, read_strata
 
 # RQD 70, and three natural breaks in 0.9 m of solid core.
 GRANITE = {"BH1 0-1.jpg": ["s400 n300 u100 u100 e100"]}

@@ -11,7 +11,7 @@ from lithoscope.drillcore.reading.marking_maps import markings_model
 from lithoscope.drillcore.reading.reader import read_photo
 from lithoscope.images import encode, read_image
 from lithoscope.inference.model import open_model
-from lithoscope.jobs.log_reading import reader_key
+from lithoscope.jobs.log.reading import reader_key
 from recipes.markings.labels import read_marker_labels
 from recipes.markings.scoring import marker_scores
 
@@ -29,7 +29,7 @@ def rows_of(path):
 def test_stored_readings_follow_the_markings_model(monkeypatch):
     before, retrained = reader_key(open_model("fast")), replace(markings_model(), fingerprint="0" * 16)
     assert reader_key(open_model("fast")) == before
-    monkeypatch.setattr("lithoscope.jobs.log_reading.markings_model", lambda: retrained)
+    monkeypatch.setattr("lithoscope.jobs.log.reading.markings_model", lambda: retrained)
     assert reader_key(open_model("fast")) != before
 
 

@@ -6,15 +6,14 @@ from PIL import ExifTags, Image
 from lithoscope.drillcore.corrections.order import reversed_row
 from lithoscope.drillcore.evaluation.labels import TrayLabel
 from lithoscope.drillcore.evaluation.scoring import score_tray
-from lithoscope.drillcore.reading.axes import CELL_PX, rows_in_maps
-from lithoscope.drillcore.reading.boxes import fitted_boxes
 from lithoscope.drillcore.reading.reader import read_photo, read_row
+from lithoscope.drillcore.reading.rows import CELL_PX, fitted_boxes, rows_in_maps
 from lithoscope.drillcore.reading.strips import StripFrame
 from lithoscope.drillcore.records.tray import Row
 from lithoscope.images import read_image
 from lithoscope.inference.model import open_model
 from lithoscope.inference.thinning import thin
-from lithoscope.jobs.segment_image import trace_joints
+from lithoscope.jobs.segment import trace_joints
 from lithoscope.joints.scores import LineOverlap
 
 

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
+from lithoscope.jobs.log_store import rewrite_results
 from review.known_jobs import known_log
 
 from lithoscope.drillcore.corrections import Depths
-from lithoscope.jobs.log_store import rewrite_results
 from lithoscope.review import actions
 from lithoscope.review.saving import Edit
 from lithoscope.review.trays import TrayReview

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
+from lithoscope.jobs.log_results import rewrite_results
 from review import known_jobs
 from writing.writing_kit import board
 
 from lithoscope.drillcore.records.correction import Depths
-from lithoscope.jobs.log_results import rewrite_results
 from lithoscope.review import actions
 from lithoscope.review.saving import Edit
 from lithoscope.review.trays import TrayReview

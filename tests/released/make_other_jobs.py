@@ -6,12 +6,12 @@ from pathlib import Path
 import onnx
 from joints.conftest import DARKNESS
 from joints.cracked import write_pairs
+from lithoscope.inference.card import Card
 from sections.rocks import Filters, write_rocks
 
 from lithoscope import classify_sections, segment_joints
 from lithoscope.batch import Batch
 from lithoscope.files import OutputFolder
-from lithoscope.inference.card import Card
 from lithoscope.inference.model import save_model
 from lithoscope.jobs.evaluate import evaluate_model
 from lithoscope.thinsection import backbone

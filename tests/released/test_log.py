@@ -8,7 +8,7 @@ import pytest
 from review.known_jobs import known_log, table
 
 from lithoscope.drillcore.corrections.stored import read_corrections
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
 from lithoscope.review.trays import TrayReview
 
 INDICES = ("hole", "from_m", "to_m", "tcr", "scr", "rqd", "rqd_low", "sound_share", "loss_m", "reviewed")

@@ -13,12 +13,10 @@ from lithoscope.drillcore.records.site import Leg, Stratum
 from lithoscope.reports.core.depth_log import BAR_PAINTS, SheetDrawing
 from lithoscope.reports.core.drawing import ACCENT
 from lithoscope.reports.core.holes import holes_of
-from lithoscope.reports.core.labels import Box, lettered_boxes
-from lithoscope.reports.core.overlay import ARROW, BANDS, LEADER, TIED, UNTIED, overlay
-from lithoscope.reports.core.sheets import PT_PER_M, sheets_of, trimmed
-from lithoscope.reports.core.stereonet import MIDDLE, RADIUS, stereonet
+from lithoscope.reports.core.overlay import ARROW, BANDS, LEADER, TIED, UNTIED, Box, lettered_boxes, overlay
+from lithoscope.reports.core.rock_mass import MIDDLE, RADIUS, stereonet
+from lithoscope.reports.core.sheets import HEAD_PT, PT_PER_M, sheets_of, trimmed
 from lithoscope.reports.core.strata import cut_strata
-from lithoscope.reports.core.tracks import HEAD_PT
 from lithoscope.reports.core.units import Unit
 
 

@@ -11,7 +11,7 @@ from lithoscope.drillcore.records.site import Coded, Leg, Stratum
 from lithoscope.files import OutputFolder, sha256_of
 from lithoscope.images import encode, read_image, resized
 from lithoscope.reports.core.files import is_result, log_files
-from lithoscope.reports.exports.ags.dictionary import GROUPS
+from lithoscope.reports.exports.ags import GROUPS
 
 HOLES = ["Скв-1", "Skv-1", "škv-1", "钻孔 2", "Λ/3", '=a","b', "../x: y~", "𓀀"]
 

@@ -17,7 +17,7 @@ from lithoscope.drillcore.records.reading import Reading
 from lithoscope.drillcore.records.tray import Break, Cross, JointShape, Marker, Row, Span, Tray
 from lithoscope.files import OutputFolder, sha256_of
 from lithoscope.images import encode, image_size, read_image
-from lithoscope.jobs.log import log_core
+from lithoscope.jobs.log.job import log_core
 from lithoscope.thinsection.answers import Answer, Classification, Explanation, Guess, SectionImage, Slide
 from lithoscope.thinsection.store import classification_file
 

@@ -9,8 +9,8 @@ from review.known_jobs import IN_A_ROW, SOLID, known_log, table
 
 from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.files import sha256_of
-from lithoscope.jobs.log import log_core
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.job import log_core
+from lithoscope.jobs.log.results import rewrite_results
 
 
 def lines_of(out, name, photo):

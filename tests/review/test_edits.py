@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lithoscope.drillcore.corrections import marker_edits, row_edits, span_edits
-from lithoscope.drillcore.corrections.trace_edits import set_trace
+from lithoscope.drillcore.corrections import row_edits, span_edits
+from lithoscope.drillcore.corrections.span_edits import set_trace
 from lithoscope.drillcore.records.correction import check_row
 from lithoscope.drillcore.records.tray import KINDS, Break, JointShape, Marker, Row, Span, Tray
 
@@ -85,18 +85,18 @@ def test_a_solid_stretch_joins_the_pieces_that_it_ends_in():
 
 
 def test_a_depth_goes_to_the_block_that_was_clicked_or_to_a_new_mark():
-    row = marker_edits.tie_depth(marker_edits.tie_depth(ROW, 0.91, 0), 0.1, 12.5)
+    row = span_edits.tie_depth(span_edits.tie_depth(ROW, 0.91, 0), 0.1, 12.5)
     assert [(m.at, m.kind, m.depth_m) for m in row.markers] == [(0.1, "mark", 12.5), (0.95, "run", 0)]
-    assert marker_edits.tie_depth(marker_edits.tie_depth(row, 0.99, None), 0.105, None) == ROW
+    assert span_edits.tie_depth(span_edits.tie_depth(row, 0.99, None), 0.105, None) == ROW
 
 
 def test_a_false_marker_goes_and_a_false_run_block_becomes_a_spacer():
     row = replace(ROW, markers=(Marker(0.2, box_px=(190, 60, 210, 90)),))
-    row = marker_edits.delete_marker(marker_edits.delete_marker(row, 0.2), 0.92)
+    row = span_edits.delete_marker(span_edits.delete_marker(row, 0.2), 0.92)
     assert (row.markers, row.spans) == ((Marker(0.95, "spacer"),), ROW.spans)
     for at, message in ((0.2, "no marker"), (0.95, "make it solid")):
         with pytest.raises(ValueError, match=message):
-            marker_edits.delete_marker(row, at)
+            span_edits.delete_marker(row, at)
 
 
 @pytest.mark.parametrize(

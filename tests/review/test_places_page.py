@@ -7,7 +7,7 @@ from review.known_jobs import SOLID, eventually, known_log, table
 
 from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.records.correction import Depths
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
 from lithoscope.review.actions import Placing, SetPlaces
 from lithoscope.review.saving import Conflict, Edit, NotInJob
 from lithoscope.review.trays import TrayReview

@@ -21,7 +21,7 @@ from review.known_jobs import BARE, COMMAND, FIRST, LOWER, TRAY, UPPER, eventual
 from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.records.tray import Span
 from lithoscope.files import sha256_of
-from lithoscope.jobs.log import log_core
+from lithoscope.jobs.log.job import log_core
 from lithoscope.thinsection.labels import read_labelled
 
 

@@ -28,8 +28,8 @@ from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder, sha256_of
-from lithoscope.jobs.calibration_file import calibration_json
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
+from lithoscope.jobs.log.store import calibration_json
 from lithoscope.review.app import review_app
 from lithoscope.review.server import serve as serve_here
 

@@ -6,7 +6,7 @@ from review.driving import expect, expect_record, expect_rqd, on_row, open_tray,
 from review.known_jobs import FIRST, IN_A_ROW, SECOND, SOLID, known_log, row_of, table
 
 from lithoscope.drillcore.records.tray import Marker, Tray
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
 
 
 def test_a_checker_sees_what_was_changed_and_passes_or_returns_each_tray(tmp_path, serve, new_tab):

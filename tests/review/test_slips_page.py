@@ -15,7 +15,7 @@ from review.known_jobs import FIRST, IN_A_ROW, SOLID, known_log, row_of
 
 from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.records.tray import Break, Tray
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
 
 
 def test_the_mechanical_tool_never_makes_a_contact_natural(log, serve, new_tab):

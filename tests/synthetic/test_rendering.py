@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 
 from lithoscope.drillcore.reading.strips import StripFrame
-from lithoscope.synthetic.boxes import Boxes
-from lithoscope.synthetic.joints import Joint
+from lithoscope.synthetic.boxes import Boxes, Framing
+from lithoscope.synthetic.layout import Joint
 from lithoscope.synthetic.materials import Material
 from lithoscope.synthetic.rock import LITHOLOGIES, Rock
 from lithoscope.synthetic.row import render_row
 from lithoscope.synthetic.style import CoreStyle
 from lithoscope.synthetic.tray import render_scenery, render_tray
-from lithoscope.synthetic.view import Framing
 
 PALE = CoreStyle(Rock("mudstone", (190, 190, 190), (150, 150, 150), 0.03, 0.3, 0, 0), wear=0, gloss=0)
 BLACK_TRAY = Material("dark", (25, 25, 25))

@@ -21,18 +21,14 @@ from lithoscope.inference.model import open_model
 from lithoscope.inference.session import Session, as_batch
 from lithoscope.synthetic.row import render_row
 from lithoscope.training.loop import Checkpoint
-from lithoscope.training.networks.finder import RowFinder
-from lithoscope.training.networks.profile import Tracer
-from lithoscope.training.trays.accepted import as_label, train_trays
+from lithoscope.training.networks.trays import RowFinder, Tracer
 from lithoscope.training.trays.bundle import halved, restored
-from lithoscope.training.trays.drawn import TracedStretch
-from lithoscope.training.trays.joint_maps import ROCK, SKELETON
 from lithoscope.training.trays.losses import profile_losses, two_view_losses
-from lithoscope.training.trays.photos import LabelledPhoto
+from lithoscope.training.trays.photos import LabelledPhoto, TracedStretch
 from lithoscope.training.trays.retouching import inked, jointed, shattered
 from lithoscope.training.trays.scene_samples import SceneSamples, _emptied, _maps
-from lithoscope.training.trays.site import set_aside
-from lithoscope.training.trays.targets import ANY_CLASS, from_label
+from lithoscope.training.trays.site import as_label, set_aside, train_trays
+from lithoscope.training.trays.targets import ANY_CLASS, ROCK, SKELETON, from_label
 from recipes.trays import stages
 from recipes.trays.adapted_dinov2 import AdaptedDinov2
 from recipes.trays.cards import BANDS

@@ -2,7 +2,7 @@ import pytest
 from log.log_kit import blamed, tray
 from writing.writing_kit import log_with, ruler, said
 
-from lithoscope.drillcore.measuring.ruler import channel_m
+from lithoscope.drillcore.measuring.rulers import channel_m
 from lithoscope.drillcore.records.correction import Correction, Scale
 from lithoscope.errors import UsageError
 

@@ -59,9 +59,9 @@ def log(
     """
     given = {name: value for name, value in locals().items() if _was_typed(context, name)}
 
-    from lithoscope.jobs.log import log_core
-    from lithoscope.jobs.project_file import tables_in
-    from lithoscope.reports.core.photo_table import hole_summaries, on_unplaced
+    from lithoscope.jobs.log.job import log_core
+    from lithoscope.jobs.log.project import tables_in
+    from lithoscope.reports.core.tables import hole_summaries, on_unplaced
     from lithoscope.reports.core.units import Unit
     from lithoscope.reports.page import counted
 

@@ -21,7 +21,7 @@ def trays(
 ) -> None:
     """Fit the core model to the trays that you have accepted."""
     require_extra("train", "accelerate")
-    from lithoscope.training.trays.accepted import train_trays
+    from lithoscope.training.trays.site import train_trays
 
     typer.echo(train_trays(log, out, start, minutes, seed).summary())
     typer.echo(f"Use it with: lithoscope log PHOTOS --model {out}")

@@ -3,11 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from lithoscope.drillcore.corrections.applying import correct
+from lithoscope.drillcore.corrections.applying import correct, with_reviewed_scale
 from lithoscope.drillcore.corrections.order import start_by_writing
-from lithoscope.drillcore.corrections.scale import with_reviewed_scale
-from lithoscope.drillcore.measuring.job_scale import scale_by_rulers
 from lithoscope.drillcore.measuring.lengths import measure
+from lithoscope.drillcore.measuring.rulers import scale_by_rulers
 from lithoscope.drillcore.placing.boards import with_offers
 from lithoscope.drillcore.placing.evidence import proposed
 from lithoscope.drillcore.placing.worded_holes import with_worded_holes

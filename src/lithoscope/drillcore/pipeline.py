@@ -7,9 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from lithoscope.drillcore.checks.screening import check
-from lithoscope.drillcore.corrections.applying import correct
-from lithoscope.drillcore.corrections.scale import with_reviewed_scale
+from lithoscope.drillcore.corrections.applying import correct, with_reviewed_scale
 from lithoscope.drillcore.depth.columns import columns_of
 from lithoscope.drillcore.depth.laying import lay
 from lithoscope.drillcore.depth.orientation import with_dips
@@ -27,6 +25,7 @@ from lithoscope.drillcore.records.drilling import Drilling
 from lithoscope.drillcore.records.log import CoreLog
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.screening import check
 from lithoscope.errors import Problem
 
 

@@ -1,10 +1,9 @@
 """Finding photos, and reading them as RGB arrays."""
 
 from lithoscope.images.finding import find_images
-from lithoscope.images.formats import SUFFIXES
 from lithoscope.images.pixels import Pixels, encode, resized, shrunk
 from lithoscope.images.reading import Raster, image_size, opened, read_image
-from lithoscope.images.stored import TURNS
+from lithoscope.images.stored import SUFFIXES, TURNS
 
 __all__ = [
     "SUFFIXES",

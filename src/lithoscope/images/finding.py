@@ -6,11 +6,17 @@ from pathlib import Path
 
 from lithoscope.errors import InputError, UsageError, listed
 from lithoscope.files import InputFile, Inputs, find_paths, named, short_names, with_page
-from lithoscope.images.deep import light_is_unknown
-from lithoscope.images.formats import ARCHIVES, SUFFIXES, UNREAD, is_pdf, is_tiff
 from lithoscope.images.pdf import pdf_marks
 from lithoscope.images.reading import input_errors, opened
-from lithoscope.images.stored import is_deep_png
+from lithoscope.images.stored import (
+    ARCHIVES,
+    SUFFIXES,
+    UNREAD,
+    is_deep_png,
+    is_pdf,
+    is_tiff,
+    light_is_unknown,
+)
 from lithoscope.images.tiff import deep_profiles, tiff_marks
 
 ONE_PHOTO = (SUFFIXES | UNREAD) - {".tif", ".tiff"}

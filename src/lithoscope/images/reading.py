@@ -9,10 +9,18 @@ from PIL import Image, UnidentifiedImageError
 
 from lithoscope.errors import InputError, LithoscopeError, memory_errors
 from lithoscope.files import split_page
-from lithoscope.images.formats import FORMATS, UNREAD, is_pdf, is_tiff
 from lithoscope.images.pdf import pdf_photo
 from lithoscope.images.pixels import Pixels
-from lithoscope.images.stored import TOO_LARGE, StoredImage, check_size, plain_image
+from lithoscope.images.stored import (
+    FORMATS,
+    TOO_LARGE,
+    UNREAD,
+    StoredImage,
+    check_size,
+    is_pdf,
+    is_tiff,
+    plain_image,
+)
 from lithoscope.images.tiff import tiff_page
 
 

@@ -9,9 +9,8 @@ import tifffile
 from PIL import Image
 
 from lithoscope.errors import InputError
-from lithoscope.images.deep import decode_deep, shown
 from lithoscope.images.pixels import Pixels
-from lithoscope.images.stored import StoredImage, as_rgb, check_size, turned_size
+from lithoscope.images.stored import StoredImage, as_rgb, check_size, decode_deep, shown, turned_size
 
 PLAIN_COLOURS = (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB)
 

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Literal
 
 import msgspec
 
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder, PathLike, settle, sha256_of
-from lithoscope.inference.card import FORMAT, Card, Task
 
 BUNDLED = Path(__file__).parents[1] / "models"
 CARD = "card.json"
@@ -64,3 +64,39 @@ def save_model(out: OutputFolder, card: Card, files: Mapping[str, bytes]) -> Mod
     described = msgspec.json.format(msgspec.json.encode(replace(card, files=checksums))) + b"\n"
     out.write_set([*files.items(), (CARD, described)], old=())
     return open_model(out.path.absolute())
+
+
+# A model's card: all that is needed to run it, and to judge it.
+
+Task = Literal["trays", "joints", "sections", "markings"]
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Source:
+    """Data or weights that a model learned from."""
+
+    name: str
+    credit: str
+    licence: str
+
+
+@dataclass(frozen=True)
+class Card:
+    """`settings` holds the task's preprocessing and thresholds; `files`, each file's SHA-256.
+
+    `training` says what the weights started from, and how many steps they had.
+    """
+
+    task: Task
+    name: str
+    network: str
+    about: str
+    classes: tuple[str, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+    sources: tuple[Source, ...] = ()
+    training: dict[str, Any] = field(default_factory=dict)
+    scores: dict[str, Any] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+    format: int = FORMAT

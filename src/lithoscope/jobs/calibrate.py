@@ -6,10 +6,17 @@ from functools import lru_cache
 from pathlib import Path
 
 from lithoscope.drillcore.corrections.stored import read_corrections
-from lithoscope.drillcore.evaluation.calibrating import Gain, LogWith, calibrate, follows_photos, sample_of
+from lithoscope.drillcore.evaluation.calibrating import (
+    Gain,
+    LogWith,
+    calibrate,
+    follows_photos,
+    reviewed_in,
+    sample_of,
+    without_verdicts,
+)
 from lithoscope.drillcore.evaluation.comparison import INDICES, cut_as, cuts_of
-from lithoscope.drillcore.evaluation.verdicts import reviewed_in, without_verdicts
-from lithoscope.drillcore.indices.conventions import calibration_of
+from lithoscope.drillcore.indices.summing import calibration_of
 from lithoscope.drillcore.pipeline import log_of, prepare, settle
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction
@@ -19,9 +26,8 @@ from lithoscope.drillcore.records.log import CoreLog, Interval
 from lithoscope.drillcore.records.options import LogOptions, Units
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.files import PathLike
-from lithoscope.jobs.calibration_file import NAME, calibration_json
 from lithoscope.jobs.compare import hand_log_for
-from lithoscope.jobs.log_store import held, photos_of, read_job
+from lithoscope.jobs.log.store import NAME, calibration_json, held, photos_of, read_job
 from lithoscope.reports.page import counted
 from lithoscope.tables import TableSource, TableSummary
 

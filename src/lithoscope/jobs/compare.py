@@ -6,12 +6,12 @@ from pathlib import Path
 
 from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.evaluation.comparison import Agreement, HandLog, Pair, agreements_of, pairs_of
-from lithoscope.drillcore.evaluation.hand_log import read_hand_log
 from lithoscope.drillcore.records.options import LogOptions, Units
 from lithoscope.drillcore.records.photo import Photo, holes_of
+from lithoscope.drillcore.tables.hand_log import read_hand_log
 from lithoscope.errors import Problem, UsageError
 from lithoscope.files import PathLike
-from lithoscope.jobs.log_store import JOB, held, photos_of, read_job
+from lithoscope.jobs.log.store import JOB, held, photos_of, read_job
 from lithoscope.reports.core.comparison import comparison_files, comparison_html
 from lithoscope.reports.exports.ascii_names import ascii_names
 from lithoscope.tables import TableSource, TableSummary, problems_of

@@ -15,7 +15,7 @@ from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
 from lithoscope.files import OutputFolder, PathLike
 from lithoscope.images import encode
-from lithoscope.jobs.log import LogResult, log_core
+from lithoscope.jobs.log.job import LogResult, log_core
 from lithoscope.reports.csv_files import csv_text
 from lithoscope.synthetic.hole import HOLE, ROW_LENGTH_M, BoxPhoto, render_hole
 

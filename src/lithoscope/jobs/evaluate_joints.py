@@ -11,14 +11,11 @@ from lithoscope.errors import InputError, Problem, UsageError
 from lithoscope.files import InputFile, OutputFolder
 from lithoscope.images import encode, read_image
 from lithoscope.inference.model import Model
-from lithoscope.jobs.segment_image import trace_joints
-from lithoscope.jobs.segment_store import result_stems
-from lithoscope.joints.checking import checksum_of, usable_mask
+from lithoscope.jobs.segment import result_stems, trace_joints
 from lithoscope.joints.drawings import Drawing
-from lithoscope.joints.examples import Example, find_examples
-from lithoscope.joints.learned import learned_checksums
-from lithoscope.joints.pictures import error_picture
+from lithoscope.joints.examples import Example, checksum_of, find_examples, learned_checksums, usable_mask
 from lithoscope.joints.scores import PER_IMAGE, Overlap, described, summarise
+from lithoscope.joints.tracing import error_picture
 from lithoscope.reports.csv_files import csv_text, problems_csv
 from lithoscope.reports.page import counted
 

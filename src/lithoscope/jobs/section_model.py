@@ -7,7 +7,7 @@ from dataclasses import asdict
 import msgspec
 
 from lithoscope.errors import listed
-from lithoscope.inference.card import Card, Source
+from lithoscope.inference.model import Card, Source
 from lithoscope.reports.page import counted
 from lithoscope.thinsection.backbone import DINOV2
 from lithoscope.thinsection.examples import EXAMPLES_FILE, Example

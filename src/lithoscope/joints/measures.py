@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from lithoscope.images import encode, read_image, shrunk
 from lithoscope.joints.polylines import Trace
 
 Scanline = tuple[tuple[float, float], tuple[float, float]]
@@ -116,3 +118,30 @@ def _crossings(trace: Trace, scanlines: np.ndarray) -> np.ndarray:
     met = points[first] + share[:, None] * (points[first + 1] - points[first])
     reach = ((met - starts) * ways).sum(axis=1) / (ways**2).sum(axis=1)
     return np.where(((reach >= 0) & (reach <= 1))[:, None], met, np.nan)
+
+
+# What `segment` found in one image.
+
+THUMBNAIL_PX = 640
+
+
+@dataclass(frozen=True)
+class SegmentedImage:
+    """`joint_share` is the mask's part of the image, in per cent; `trace_px` counts the skeleton's pixels."""
+
+    file: str
+    mask: Path
+    skeleton: Path
+    overlay: Path
+    geojson: Path
+    size_px: tuple[int, int]
+    joint_share: float
+    trace_px: int
+    read_as_core: bool
+    jointing: Jointing
+
+    def thumbnail(self, long_edge_px: int = THUMBNAIL_PX) -> bytes:
+        return encode(shrunk(read_image(self.overlay, long_edge_px / max(self.size_px)), long_edge_px))
+
+    def _repr_jpeg_(self) -> bytes:
+        return self.thumbnail()

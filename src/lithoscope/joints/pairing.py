@@ -2,15 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
+
+import numpy as np
+import yaml
 
 from lithoscope.errors import InputError, Problem
 from lithoscope.files import as_text
 from lithoscope.images import SUFFIXES
-from lithoscope.joints.drawings import Drawing, reading
+from lithoscope.joints.drawings import (
+    BACKGROUND,
+    VOID,
+    Drawing,
+    Paint,
+    Shape,
+    class_name,
+    colours_in,
+    reading,
+)
 from lithoscope.joints.label_files import read_cvat, read_json, read_yolo
-from lithoscope.joints.legends import LEGEND_FILE, Legend, listed_in, read_legend, read_painted
 
 IMAGE_FOLDERS = {"images", "image", "imgs", "img", "photos", "jpegimages"}
 LABEL_FOLDERS = {"masks", "mask", "labels", "label", "annotations", "gt"} | {
@@ -164,3 +175,53 @@ def _keys(name: str) -> Iterator[tuple[str, ...]]:
     yield (*folders, MASK_ENDING.sub("", path.stem))
     if path.name == "label.png":  # as LabelMe exports one image
         yield (*folders, "img")
+
+
+# The lists that tools put beside their labels: of the classes, and of each part's images.
+
+# Each class's number, or its colour as "#rrggbb", and its name.
+Legend = Mapping[str, str]
+
+LEGEND_FILE = re.compile(r"(?:classes|labelmap|class_names|label_names)\.txt|.*\.ya?ml", re.I)
+
+
+def read_legend(path: Path) -> Legend:
+    """YOLO's data.yaml, CVAT's labelmap.txt, or a name on each line."""
+    with reading("a list of classes"):
+        if path.suffix.lower() != ".txt":
+            fields = yaml.safe_load(path.read_bytes())
+            names = fields.get("names", ()) if isinstance(fields, dict) else ()
+        else:
+            names = [line for line in listed_in(path) if not line.startswith("#")]
+            if coloured := [m for line in names if (m := re.match(r"(.*?):(\d+),(\d+),(\d+)", line))]:
+                return {f"#{bytes(map(int, m.groups()[1:])).hex()}": class_name(m[1]) for m in coloured}
+        numbered = names.items() if isinstance(names, dict) else enumerate(names)
+        return {str(number): class_name(name) for number, name in numbered}
+
+
+def listed_in(path: Path) -> list[str]:
+    return [line.strip() for line in path.read_text("utf-8-sig", "replace").splitlines() if line.strip()]
+
+
+def read_painted(path: Path, legend: Legend) -> Drawing | Path:
+    """A mask as its classes. One that is not in the legend's colours stays a plain mask."""
+    try:
+        colours = colours_in(path)
+    except InputError:  # reading the plain mask will report it
+        return path
+    names = {_colour(key): name for key, name in legend.items()}
+    found = set(np.unique(colours).tolist()) - {0, VOID}
+    if not found <= names.keys():
+        return path
+    shapes = [
+        Shape(names[colour], Paint(path, colour)) for colour in found if names[colour] not in BACKGROUND
+    ]
+    return Drawing(shapes, (colours.shape[1], colours.shape[0]), tuple(legend.values()))
+
+
+def _colour(key: str) -> int:
+    """Pascal VOC's palette deals the bits of a class's number to red, green and blue."""
+    if key.startswith("#"):
+        return int(key[1:], 16)
+    number = int(key) if key.isdecimal() else 0
+    return sum((number >> bit & 1) << (23 - 8 * (bit % 3) - bit // 3) for bit in range(8))

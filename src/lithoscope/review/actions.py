@@ -4,9 +4,9 @@ from typing import Annotated
 
 import msgspec
 
-from lithoscope.drillcore.depth.strata_table import DEEPEST_M
 from lithoscope.drillcore.records.correction import Depths
 from lithoscope.drillcore.records.tray import Description, Kind, Origin, Point
+from lithoscope.drillcore.tables.strata import DEEPEST_M
 
 Index = Annotated[int, msgspec.Meta(ge=0)]
 Position = Annotated[float, msgspec.Meta(ge=0, le=1)]

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from lithoscope.errors import LithoscopeError, UsageError
 from lithoscope.files import as_text
-from lithoscope.jobs.log_store import JOB
+from lithoscope.jobs.log.store import JOB
 from lithoscope.reports.core import palette
 from lithoscope.reports.core.report import PAGES, REPORT
 from lithoscope.reports.page import stylesheet

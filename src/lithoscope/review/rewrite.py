@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lithoscope.errors import LithoscopeError
 from lithoscope.files import OutputFolder, write_atomically
-from lithoscope.jobs.log_results import rewrite_results
+from lithoscope.jobs.log.results import rewrite_results
 from lithoscope.review.results import WRITTEN, corrections_stamp
 from lithoscope.review.slides import is_classification
 from lithoscope.thinsection.store import load_classification

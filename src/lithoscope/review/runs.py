@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from lithoscope.drillcore.corrections.marker_edits import tie_depth
 from lithoscope.drillcore.corrections.row_edits import replace_row
-from lithoscope.drillcore.depth.signs import NEAR_EDGE_M
+from lithoscope.drillcore.corrections.span_edits import tie_depth
+from lithoscope.drillcore.depth.alignment import NEAR_EDGE_M
 from lithoscope.drillcore.placing.markers import possible_depths
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import ROUNDING_M, ReviewedTables, Run, ends_of

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from lithoscope.drillcore.depth.signs import NEAR_EDGE_M
-from lithoscope.drillcore.indices.stakes import doubts_of
+from lithoscope.drillcore.depth.alignment import NEAR_EDGE_M
+from lithoscope.drillcore.indices.doubts import doubts_of
 from lithoscope.drillcore.measuring.scale import row_length_m_of
 from lithoscope.drillcore.records.drilling import ends_of, overlap, runs_between
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import CoreLog, Interval, LoggedMarker, Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import Point
+from lithoscope.review.checking import placed_losses, unplaced_losses
 from lithoscope.review.contacts import top_of
 from lithoscope.review.hole_view import summary_of
-from lithoscope.review.losses import placed_losses, unplaced_losses
 from lithoscope.review.pictures import STRIP, still_holds
 from lithoscope.review.places import board_of
 from lithoscope.review.standing import Standing

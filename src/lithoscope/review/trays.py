@@ -1,7 +1,7 @@
 """The trays of a log under review: showing them, and saving edits to them."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,9 @@ from lithoscope.drillcore.reading.reader import read_row
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import Row
-from lithoscope.errors import InputError
+from lithoscope.errors import InputError, listed
 from lithoscope.inference.model import open_model
+from lithoscope.reports.page import counted
 from lithoscope.review.actions import (
     Accept,
     CheckAction,
@@ -27,18 +28,14 @@ from lithoscope.review.actions import (
 )
 from lithoscope.review.checking import check_view
 from lithoscope.review.correcting import Corrector
-from lithoscope.review.domains import domains_stamp, domains_view, with_domains_set
-from lithoscope.review.harm import harm_of, withdrawn
 from lithoscope.review.hole_view import hole_view
-from lithoscope.review.open_log import OpenLog
 from lithoscope.review.pictures import still_holds
 from lithoscope.review.places import placed, places_stamp, places_view
 from lithoscope.review.runs import confirmed, runs_stamp, runs_view
 from lithoscope.review.saving import Edit, change_by, sole_editor, stamp_of
-from lithoscope.review.standing import Standing
-from lithoscope.review.strata import described
+from lithoscope.review.standing import OpenLog, Standing
+from lithoscope.review.strata import described, domains_stamp, domains_view, with_domains_set
 from lithoscope.review.tray_view import tray_view
-from lithoscope.review.undo import Step, Trail
 
 ONLY_CHECKS = "A checker changes nothing. Return the tray with a comment"
 
@@ -188,3 +185,96 @@ def _stamp(photo: Photo, now: Standing) -> str:
     """Changes with anything that the reviewer sees, even by an edit next door."""
     figures = figures_of(now.around(photo.name).intervals, photo.name)
     return stamp_of(photo.correction, photo.tray, now.options, figures, now.job.reviewed.changes[-1:])
+
+
+# Undo and redo of the edits made on one tray's page, for as long as the server runs.
+
+MOST_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Step:
+    """One edit, with each correction that it touched. A `gesture`, such as a drag, is one step."""
+
+    what: str
+    before: tuple[Correction, ...]
+    after: tuple[Correction, ...]
+    gesture: str | None = None
+
+    def backwards(self) -> Step:
+        return Step(self.what, self.after, self.before)
+
+    def still_holds(self, corrections: Mapping[str, Correction]) -> bool:
+        """Whether nothing else has changed its corrections since, their records aside."""
+        pairs = ((own, corrections.get(own.digest)) for own in self.after)
+        return all(
+            now and replace(now, revision=own.revision, changes=own.changes) == own for own, now in pairs
+        )
+
+
+@dataclass(frozen=True)
+class Trail:
+    """The last of `past` is the edit that was made last, and the last of `future` the undoing."""
+
+    past: tuple[Step, ...] = ()
+    future: tuple[Step, ...] = ()
+
+    def within_reach(self, corrections: Mapping[str, Correction]) -> Trail:
+        """Undo does not reach over an edit made elsewhere."""
+        both = self.past, self.future
+        return Trail(*(steps if steps and steps[-1].still_holds(corrections) else () for steps in both))
+
+    def is_continued_by(self, gesture: str | None) -> bool:
+        return bool(gesture and self.past and self.past[-1].gesture == gesture)
+
+    def after(self, step: Step) -> tuple[Trail, Step]:
+        if self.is_continued_by(step.gesture):
+            return Trail((*self.past[:-1], replace(step, before=self.past[-1].before))), step
+        return Trail((*self.past[1 - MOST_STEPS :], step)), step
+
+    def undone(self) -> tuple[Trail, Step]:
+        if not self.past:
+            raise ValueError("There is nothing to undo")
+        step = self.past[-1].backwards()
+        return Trail(self.past[:-1], (*self.future, step)), replace(step, what=f"Undid “{step.what}”")
+
+    def redone(self) -> tuple[Trail, Step]:
+        if not self.future:
+            raise ValueError("There is nothing to redo")
+        step = self.future[-1].backwards()
+        return Trail((*self.past, step), self.future[:-1]), replace(step, what=f"Redid “{step.what}”")
+
+
+# What an edit of one tray did to the others.
+
+MOST_NAMED = 2
+
+
+def harm_of(before: Standing, after: Standing, name: str) -> list[str]:
+    """Sentences on the trays that have lost their interval or gained a problem. A new scale reaches all."""
+    near = (
+        before.near(name) | after.near(name) if before.options == after.options else frozenset(after.photos)
+    )
+    was, now = (log.photos | {p.name: p for p in log.log_of(near).photos} for log in (before, after))
+    changed = (other for other, photo in now.items() if photo is not was.get(other, photo) and other != name)
+    harms = [harm for other in changed for harm in _harm(was[other], now[other])]
+    if not harms:
+        return []
+    more = ["The overview lists the rest."] if harms[MOST_NAMED:] else []
+    return [f"That edit harms {counted(len(harms), 'other tray')}.", *harms[:MOST_NAMED], *more]
+
+
+def withdrawn(before: Standing, after: Standing) -> list[str]:
+    """A sentence on the acceptances that an edit of a whole hole has ended."""
+    was, now = ({photo.name for photo in log.whole.photos if photo.reviewed_by} for log in (before, after))
+    names = listed(sorted(was - now), MOST_NAMED)
+    return [f"That changed {counted(len(was - now), 'accepted tray')}, to accept again: {names}."] * bool(
+        names
+    )
+
+
+def _harm(was: Photo, now: Photo) -> Iterator[str]:
+    if was.counted and not now.counted:
+        yield " ".join([f"{now.name} no longer gives an interval.", *now.problems[:1]])
+    elif len(now.problems) > len(was.problems):
+        yield f"{now.name}: {next(p for p in [*now.problems, ''] if p not in was.problems)}"

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from lithoscope.drillcore.records.tray import ROCK, Marker, Row, Tray
 from lithoscope.images import Pixels
-from lithoscope.synthetic.boxes import Boxes
+from lithoscope.synthetic.boxes import Boxes, Framing, View
 from lithoscope.synthetic.layout import BLOCK
 from lithoscope.synthetic.markings import placard
 from lithoscope.synthetic.materials import Material
@@ -17,7 +17,6 @@ from lithoscope.synthetic.props import Scene
 from lithoscope.synthetic.rock import Rock
 from lithoscope.synthetic.style import CoreStyle
 from lithoscope.synthetic.tray import RenderedTray, render_tray
-from lithoscope.synthetic.view import Framing, View
 
 HOLE, COLLAR_M = "DEMO-01", 6.0
 ROW_LENGTH_M, CORE_MM, ROWS = 1.0, 63.5, 3

@@ -1,6 +1,7 @@
 """Noise, colours and ink: what every rendered thing is made of."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from lithoscope.images import Pixels
+from lithoscope.images import Pixels, encode
 
 Field = NDArray[Any]  # float32, height x width
 Planes = NDArray[Any]  # float32, RGB x height x width, 0 to 255: far quicker to shade than interleaved
@@ -128,3 +129,82 @@ def to_pixels(planes: Planes) -> Pixels:
 
 def to_planes(pixels: Field) -> Planes:
     return np.array(cv2.split(pixels), np.float32)
+
+
+# A see-through sheet on which core is painted before it is laid in a tray.
+
+
+@dataclass
+class Layer:
+    """Colours already multiplied by their `cover`, so that neighbours add up without a seam."""
+
+    planes: Planes
+    cover: Field
+
+    @classmethod
+    def clear(cls, size: Size) -> Layer:
+        return cls(np.zeros((3, *size), np.float32), np.zeros(size, np.float32))
+
+    def add(self, columns: slice, planes: Planes, cover: Field) -> None:
+        """Paint behind what is there already."""
+        cover = np.minimum(cover, 1 - self.cover[:, columns])
+        self.planes[:, :, columns] += planes * cover
+        self.cover[:, columns] += cover
+
+    def add_beneath(self, lower: Layer, core_px: float, shadow: float) -> None:
+        """Fill the gaps with a lower layer, which darkens towards whatever overhangs it."""
+        light = 1 - shadow * unit(blurred(self.cover, core_px / 20) * 1.8 - 0.3)
+        room = np.minimum(lower.cover, 1 - self.cover)
+        self.planes += lower.planes * (light * room / np.maximum(lower.cover, 1e-3))
+        self.cover += room
+
+    def drop(self, thing: Planes, centre: tuple[float, float], turn_deg: float) -> Field:
+        """Lay a rectangular thing on top, a little askew. Returns its cover."""
+        height, width = thing.shape[1:]
+        pad = 4 + max(height, width) // 7
+        size = height + 2 * pad, width + 2 * pad
+        matrix = cv2.getRotationMatrix2D((width / 2, height / 2), turn_deg * min(1, height / width), 1)
+        matrix[:, 2] += pad
+        parts = [*np.ascontiguousarray(thing, np.float32), np.ones((height, width), np.float32)]
+        turned = np.array([cv2.warpAffine(part, matrix, size[::-1]) for part in parts])
+        there, here = window(self.cover, centre[1] - size[0] / 2, centre[0] - size[1] / 2, size)
+        shadow = 0.5 * shifted(blurred(turned[3], pad / 5), 0, pad / 6)[here]
+        cover = np.zeros_like(self.cover)
+        cover[there] = turned[3][here]
+        self.planes[there] = self.planes[there] * (1 - shadow) * (1 - cover[there]) + turned[:3][here]
+        mix(self.cover[there], 1.0, cover[there])
+        return cover
+
+    def lay_in(self, channel: Planes, core_px: float, shadow: float) -> None:
+        """Paint it, and the shadow that it casts, on a bare channel."""
+        near = shifted(blurred(self.cover, core_px / 7), 0, core_px / 25)
+        channel *= (1 - unit(near * 1.6) * shadow) * (1 - self.cover)
+        channel += self.planes
+
+
+# Uneven light, and what a camera does to a picture.
+
+
+def photograph(rng: Generator, planes: Planes, core_px: float, blur_px: float) -> Pixels:
+    """`planes` under any light, with a blur of up to `blur_px`."""
+    size = height, width = planes.shape[1], planes.shape[2]
+    light = 1 + noise(rng, size, max(size) / 1.5) * rng.uniform(0, 0.14)
+    if chance(rng, 0.22):  # the shadow of a post, a roof or the photographer
+        angle = rng.uniform(0, np.pi)
+        x = (np.arange(width, dtype=np.float32) - rng.uniform(0, width)) * float(np.cos(angle))
+        y = (np.arange(height, dtype=np.float32) - rng.uniform(0, height)) * float(np.sin(angle))
+        inside = core_px * spread(rng, 0.15, 8) - abs(x + y[:, None])
+        light *= 1 - unit(inside / (core_px * spread(rng, 0.03, 0.7))) * rng.uniform(0.2, 0.55)
+    planes *= light
+    planes *= colour(rng, (128, 128, 128), 0.065) / 124
+    planes *= min(1.0, rng.uniform(225, 275) / float(np.quantile(planes[:, ::8, ::8], 0.85) + 1))  # exposure
+    if chance(rng, 0.3):  # haze
+        planes += (200 - planes) * rng.uniform(0, 0.2)
+    planes += noise(rng, size, 1) * spread(rng, 0.5, 4)
+    pixels = blurred(to_pixels(planes), spread(rng, 0.35, max(0.36, blur_px)))
+    if chance(rng, 0.25):
+        pixels = cv2.addWeighted(pixels, 1.8, blurred(pixels, 1.5), -0.8, 0)
+    if chance(rng, 0.3):
+        saved = np.frombuffer(encode(pixels, quality=int(rng.integers(35, 90))), np.uint8)
+        pixels = np.asarray(cv2.imdecode(saved, cv2.IMREAD_COLOR))[:, :, ::-1]
+    return np.ascontiguousarray(pixels)

@@ -9,17 +9,23 @@ from numpy.random import Generator
 
 from lithoscope.drillcore.records.tray import ROCK, Point, Row, Span, Tray
 from lithoscope.images import Pixels
-from lithoscope.synthetic.boxes import Boxes, Floors
-from lithoscope.synthetic.camera import photograph
+from lithoscope.synthetic.boxes import Boxes, Floors, Framing, View
 from lithoscope.synthetic.core import render_core
-from lithoscope.synthetic.layer import Layer
-from lithoscope.synthetic.paint import Planes, chance, pick, spread, to_pixels, to_planes, window
-from lithoscope.synthetic.props import Scene, ground
+from lithoscope.synthetic.paint import (
+    Layer,
+    Planes,
+    chance,
+    photograph,
+    pick,
+    spread,
+    to_pixels,
+    to_planes,
+    window,
+)
+from lithoscope.synthetic.props import Scene, any_scene, ground, tidy_scene
 from lithoscope.synthetic.rock import Rock
-from lithoscope.synthetic.scenes import any_scene, tidy_scene
+from lithoscope.synthetic.row import truth_of
 from lithoscope.synthetic.style import CoreStyle
-from lithoscope.synthetic.truth import truth_of
-from lithoscope.synthetic.view import Framing, View
 
 # Given a length in diameters, a picture of core about that long and one diameter high: RGB, or RGBA.
 Cores = Callable[[float], Pixels]

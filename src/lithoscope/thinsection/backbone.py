@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.images import Pixels
-from lithoscope.inference.card import Source
 from lithoscope.inference.dinov2 import open_dinov2
-from lithoscope.inference.model import Model
+from lithoscope.inference.model import Model, Source
 from lithoscope.inference.session import Floats, Session, as_batch
 from lithoscope.thinsection.views import VIEW_PX
 

@@ -1,11 +1,12 @@
 """The step in which a reviewer's edits replace what was read."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from lithoscope.drillcore.corrections.order import in_reading_order
 from lithoscope.drillcore.corrections.span_edits import clipped, rebuilt
 from lithoscope.drillcore.records.calibration import Calibration
-from lithoscope.drillcore.records.correction import Correction
+from lithoscope.drillcore.records.correction import Correction, Scale
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import CERTAIN, Place
@@ -46,3 +47,26 @@ def _with_breaks_from(row: Row, least: float) -> Row:
         spans = [*clipped(spans, 0, doubt.at), *clipped(spans, doubt.at, 1)]
     row = replace(row, doubts=tuple(joint for joint in joints if joint.confidence < least))
     return rebuilt(row, spans, (joint for joint in joints if joint.confidence >= least))
+
+
+# The scale that a reviewer measured in one photo, which holds for the whole job.
+
+
+def latest_scale(corrections: Mapping[str, Correction]) -> Scale | None:
+    scales = (correction.scale for correction in corrections.values() if correction.scale)
+    return max(scales, key=lambda scale: scale.when, default=None)
+
+
+def with_reviewed_scale(options: LogOptions, corrections: Mapping[str, Correction]) -> LogOptions:
+    """It takes the place of a diameter that set the scale, but not of one that only checked it."""
+    scale = latest_scale(corrections)
+    if scale is None or scale.when <= options.overrules:
+        return options
+    diameter_mm = options.diameter_mm if options.row_length_m else None
+    return replace(options, row_length_m=scale.row_length_m, diameter_mm=diameter_mm, scale_from="review")
+
+
+def overruling(options: LogOptions, corrections: Mapping[str, Correction]) -> LogOptions:
+    """The options of a new command. If it gives a scale, that outranks all that were measured before it."""
+    scale = latest_scale(corrections)
+    return replace(options, overrules=scale.when) if scale and options.has_scale else options

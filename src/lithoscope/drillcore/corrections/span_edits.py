@@ -1,10 +1,14 @@
 """Edits along one row. Each gives a new row, or raises `ValueError` in words meant for the user."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from lithoscope.drillcore.records.tray import Break, Kind, Origin, Row, Span
+import numpy as np
+
+from lithoscope.drillcore.reading.roughness import ellipse_terms
+from lithoscope.drillcore.records.tray import Break, Kind, Marker, Origin, Row, Span
 
 SHORTEST = 0.002  # of the row: 2 mm in a metre
 SAME_JOINT_DIAMETERS = 0.25
@@ -163,3 +167,69 @@ def _snapped(row: Row, at: float) -> float:
     at = min(1.0, max(0.0, at))
     nearest = min(edges, key=lambda edge: abs(edge - at))
     return nearest if abs(nearest - at) < SHORTEST else at
+
+
+# Edits of a row's markers. Each gives a new row, or raises `ValueError` in words meant for the user.
+
+
+def tie_depth(row: Row, at: float, depth_m: float | None) -> Row:
+    """Give a depth to the marker or block at a position, or else to a new mark there. None takes it off."""
+    if depth_m is not None and not 0 <= depth_m < math.inf:
+        raise ValueError("A depth is 0 or more")
+    marker = _marker_at(row, at)
+    is_kept = depth_m is not None or marker.box_px
+    return _swapped(row, marker, replace(marker, depth_m=depth_m, confidence=1.0) if is_kept else None)
+
+
+def delete_marker(row: Row, at: float) -> Row:
+    """A block still takes up room in the channel, so it stays there as a spacer."""
+    marker, block = _marker_at(row, at), _block_at(row, at)
+    if block and marker.kind == "spacer":
+        raise ValueError("A spacer takes up room in the row. To remove it, make it solid, rubble or empty")
+    if not block and marker not in row.markers:
+        raise ValueError("There is no marker here")
+    return _swapped(row, marker, Marker(marker.at, "spacer") if block else None)
+
+
+def _block_at(row: Row, at: float) -> Span | None:
+    return next((span for span in row.spans if span.kind == "block" and span.start <= at <= span.end), None)
+
+
+def _marker_at(row: Row, at: float) -> Marker:
+    """The nearest that is close by or on the same block, or else a new one."""
+    block = _block_at(row, at)
+    near = (m for m in row.markers if is_close(row, m.at, at) or (block and block.start <= m.at <= block.end))
+    fresh = Marker((block.start + block.end) / 2) if block else Marker(min(1.0, max(0.0, at)), "mark")
+    return min(near, key=lambda marker: abs(marker.at - at), default=fresh)
+
+
+def _swapped(row: Row, old: Marker, new: Marker | None) -> Row:
+    markers = [*(other for other in row.markers if other != old), *filter(None, [new])]
+    return replace(row, markers=tuple(sorted(markers, key=lambda marker: marker.at)))
+
+
+# Drawing a joint's trace by hand.
+
+# Where the three points of a drawn trace lie across the core, in radii from its axis.
+THROUGH = np.array([-0.8, 0, 0.8])
+POINTS = 25
+
+
+def set_trace(row: Row, index: int, through: Sequence[float]) -> Row:
+    """Make a break the plane whose trace passes through three positions, at `THROUGH` across the core."""
+    old = row.breaks[index]
+    below = next(number for number, span in enumerate(row.spans) if span.start + span.end > 2 * old.at)
+    row = move_edge(row, below, through[1])
+    at = row.breaks[index].at
+    plane = np.linalg.solve(ellipse_terms(THROUGH), [through[0], at, through[2]])
+    across = np.sin(np.linspace(-np.pi / 2, np.pi / 2, POINTS))
+    places = zip(ellipse_terms(across) @ plane, across * row.diameter_px / 2, strict=True)
+    points = np.array([row.point_at(along) + side_px * row.sideways for along, side_px in places])
+    trace = tuple((x, y) for x, y in points.round(2).tolist())
+    slopes = plane[1:] * row.length_px / (row.diameter_px / 2)
+    alpha_deg, apex_deg = np.degrees([np.arctan2(1, np.hypot(*slopes)), np.arctan2(*slopes)]).tolist()
+    shape = replace(
+        row.breaks[index].shape, alpha_deg=alpha_deg, alpha_sd_deg=None, apex_deg=apex_deg, roughness_px=()
+    )
+    drawn = replace(row.breaks[index], trace=trace, shape=shape)
+    return replace(row, breaks=(*row.breaks[:index], drawn, *row.breaks[index + 1 :]))

@@ -4,10 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from lithoscope.drillcore.depth.alignment import Sign, align
-from lithoscope.drillcore.depth.fitting import MARK_DOUBT_M, has_room
-from lithoscope.drillcore.depth.footings import Found, HeldTies
-from lithoscope.drillcore.depth.signs import DENIED, RockSums, Sighting, boxes_of, sightings_in
+from lithoscope.drillcore.depth.alignment import (
+    DENIED,
+    RockSums,
+    Sighting,
+    Sign,
+    align,
+    boxes_of,
+    sightings_in,
+)
+from lithoscope.drillcore.depth.footings import MARK_DOUBT_M, Found, HeldTies, has_room
 from lithoscope.drillcore.placing.fit import fills
 from lithoscope.drillcore.placing.markers import SAME_END_M
 from lithoscope.drillcore.records.column import Column

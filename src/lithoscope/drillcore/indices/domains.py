@@ -1,16 +1,17 @@
 """The step that divides each hole into domains, finds its joint sets, and classifies each domain."""
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import floor
 from statistics import fmean
 
-from lithoscope.drillcore.indices.change_points import change_points
-from lithoscope.drillcore.indices.classification import classified
+import numpy as np
+
 from lithoscope.drillcore.indices.joint_sets import (
     FEWEST_IN_SET,
     mean_of,
@@ -18,15 +19,20 @@ from lithoscope.drillcore.indices.joint_sets import (
     suggested_jn,
     weights_of,
 )
-from lithoscope.drillcore.indices.ratings import RMR_SPACING, with_indices
-from lithoscope.drillcore.indices.soil import is_in_soil
-from lithoscope.drillcore.indices.tally import Tally, tally_of
+from lithoscope.drillcore.indices.ratings import (
+    RMR_RQD,
+    RMR_SPACING,
+    Tally,
+    is_in_soil,
+    tally_of,
+    with_indices,
+)
 from lithoscope.drillcore.records.column import Column
 from lithoscope.drillcore.records.drilling import ROUNDING_M, overlap, runs_between
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import Contact, CoreLog, Domain, DomainBasis, Interval, JointSet, Part
 from lithoscope.drillcore.records.options import LogOptions
-from lithoscope.drillcore.records.rock_mass import INPUTS, given_as
+from lithoscope.drillcore.records.rock_mass import CONDITION, INPUTS, given_as
 from lithoscope.drillcore.records.site import Stratum
 
 CELL_M = {"m": 1.0, "ft": 0.9144}
@@ -186,3 +192,112 @@ def _sets(domain: Domain, joints: Sequence[Contact], solid_m: float) -> Iterator
             dip, direction, scatter = mean_of(own)
             figures = len(own), dip, direction, spacing_mm, scatter, 100 * share
             yield JointSet(domain.hole, domain.domain, name, *figures, domain.from_m, domain.to_m)
+
+
+# Where RQD and fracture frequency change, by optimal partitioning (Jackson and others, 2005).
+
+SHORTEST_CELLS = 3
+# Rubble counts as this many fractures a metre.
+RUBBLE_PER_M = 30
+# Random joints alone scatter a metre's RQD share, and the root of its count of fractures, by this much.
+LEAST_NOISE = (0.1, 0.5)
+# A boundary must remove this many variances, times the log of the number of cells.
+PENALTY = 4.5
+
+
+def change_points(cells: Sequence[tuple[float, Tally]]) -> list[int]:
+    """The cells that start a new domain. Each has its drilled length, of about a metre, and some rock."""
+    if len(cells) < 2 * SHORTEST_CELLS:
+        return []
+    values = np.array([(tally.sound_m / length_m, math.sqrt(_per_m(tally))) for length_m, tally in cells])
+    # Steps between neighbours show the noise, and hardly show the few real changes.
+    noise = np.abs(np.diff(values, axis=0)).mean(axis=0) * math.sqrt(math.pi) / 2
+    sums = np.cumsum(np.vstack([(0, 0), values / np.maximum(noise, LEAST_NOISE)]), axis=0).T.copy()
+    gains, starts = np.full(len(cells) + 1, -np.inf), np.zeros(len(cells) + 1, int)
+    gains[0], counts = 0, np.arange(len(cells) + 1)
+    for end in range(SHORTEST_CELLS, len(cells) + 1):
+        tops = slice(end - SHORTEST_CELLS + 1)
+        explained = ((sums[:, end, None] - sums[:, tops]) ** 2).sum(axis=0) / (end - counts[tops])
+        starts[end] = (totals := gains[tops] + explained).argmax()
+        gains[end] = totals[starts[end]] - PENALTY * math.log(len(cells))
+    found = [len(cells)]
+    while start := int(starts[found[-1]]):
+        found.append(start)
+    return found[:0:-1]
+
+
+def _per_m(tally: Tally) -> float:
+    count = tally.fractures + tally.rubble_ends / 2 + RUBBLE_PER_M * tally.rubble_m
+    return count / (tally.solid_m + tally.rubble_m)
+
+
+# Basic RMR89, Q and GSI of a domain, from its parts. None that is lacking is given a default.
+
+RMR_LIMITS, RMR_CLASSES = (21, 41, 61, 81), ("V", "IV", "III", "II", "I")
+Q_LIMITS = (0.01, 0.1, 1, 4, 10, 40, 100, 400)
+Q_CLASSES = (
+    *("exceptionally poor", "extremely poor", "very poor", "poor", "fair"),
+    *("good", "very good", "extremely good", "exceptionally good"),
+)
+LEAST_RQD_IN_Q = 10
+OF_Q = ("jn", "jr", "ja", "jw", "srf")
+# What a part that is lacking may be. Jn is without the factors for portals and crossings.
+WIDEST = {name: kind.bounds for name, kind in INPUTS.items()} | {
+    "jn": (0.5, 20),
+    "rqd": (min(RMR_RQD), max(RMR_RQD)),
+    "spacing": (min(RMR_SPACING), max(RMR_SPACING)),
+}
+# The higher these are, the worse the rock.
+DIVISORS = ("jn", "ja", "srf")
+
+
+def classified(domain: Domain, parts: Sequence[Part]) -> Domain:
+    """The low and high values take every range, and all that is lacking, at its worst and at its best."""
+    known = {part.name: part for part in parts}
+    condition = ("jcond",) if "jcond" in known else CONDITION
+    of_rmr = ("ucs", "rqd", "spacing", *condition, "water")
+    used = (*of_rmr, *OF_Q)
+    bounds = WIDEST | {part.name: (part.low, part.high) for part in parts}
+    worst, best = ({name: bounds[name][(name in DIVISORS) != end] for name in used} for end in (0, 1))
+    rqds = (0, 100) if domain.rqd is None else (round(domain.rqd, 1),) * 2
+    ends = list(zip((worst, best), rqds, strict=True))
+    likely = best | {part.name: part.value for part in parts}
+
+    def has(*names: str) -> bool:
+        return known.keys() >= {"rqd", *names}
+
+    def rmr_of(values: Mapping[str, float]) -> int:
+        return floor(sum(values[name] for name in of_rmr) + 0.5)
+
+    def gsi_of(values: Mapping[str, float], rqd: float) -> float:
+        """Hoek, Carter and Diederichs (2013)."""
+        if has("jr", "ja") and not has(*condition):
+            friction = values["jr"] / values["ja"]
+            return round(52 * friction / (1 + friction) + rqd / 2, 1)
+        return round(1.5 * sum(values[name] for name in condition) + rqd / 2, 1)
+
+    rmr = rmr_of(likely) if has(*of_rmr) else None
+    q = _q(likely, rqds[0]) if has(*OF_Q) else None
+    return replace(
+        domain,
+        rmr=rmr,
+        rmr_low=rmr_of(worst),
+        rmr_high=rmr_of(best),
+        rmr_class=None if rmr is None else RMR_CLASSES[bisect_right(RMR_LIMITS, rmr)],
+        q=q,
+        q_low=_q(*ends[0]),
+        q_high=_q(*ends[1]),
+        q_class=None if q is None else Q_CLASSES[bisect_right(Q_LIMITS, q)],
+        q_prime=_q(likely | {"jw": 1, "srf": 1}, rqds[0]) if has("jn", "jr", "ja") else None,
+        gsi=gsi_of(likely, rqds[0]) if has(*condition) or has("jr", "ja") else None,
+        gsi_low=gsi_of(*ends[0]),
+        gsi_high=gsi_of(*ends[1]),
+        missing=tuple(name for name in used if name not in known),
+        parts=tuple(known[name] for name in used if name in known),
+    )
+
+
+def _q(values: Mapping[str, float], rqd: float) -> float:
+    """To three figures."""
+    blocks, friction = max(LEAST_RQD_IN_Q, rqd) / values["jn"], values["jr"] / values["ja"]
+    return float(f"{blocks * friction * values['jw'] / values['srf']:.3g}")

@@ -8,8 +8,7 @@ from itertools import pairwise
 from statistics import median
 from typing import Literal
 
-from lithoscope.drillcore.indices.ratings import with_indices
-from lithoscope.drillcore.indices.tally import Tally, tally_of
+from lithoscope.drillcore.indices.ratings import Tally, tally_of, with_indices
 from lithoscope.drillcore.records.column import Column
 from lithoscope.drillcore.records.drilling import ROUNDING_M, Drilling, Run, runs_between
 from lithoscope.drillcore.records.holes import hole_key

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from lithoscope.drillcore.indices.stakes import mm_into, rivals_in
+from lithoscope.drillcore.indices.doubts import mm_into, rivals_in
 from lithoscope.drillcore.records.calibration import SOUND_MM, STANDARD, Calibration
 from lithoscope.drillcore.records.column import Column
 from lithoscope.drillcore.records.drilling import ROUNDING_M, overlap

@@ -8,18 +8,18 @@ from itertools import islice
 from pathlib import Path
 
 from lithoscope.drillcore.placing.hole_names import MOST_FOLDERS, hole_from_folders
-from lithoscope.drillcore.placing.name_words import EXTENSIONS
-from lithoscope.drillcore.placing.table_holes import named_lines
-from lithoscope.drillcore.placing.table_lines import (
+from lithoscope.drillcore.placing.name_ranges import EXTENSIONS
+from lithoscope.drillcore.records.holes import hole_key
+from lithoscope.drillcore.records.place import Place
+from lithoscope.drillcore.tables.cells import (
     BOX,
     STRETCH,
     depth_unit,
     depths_of,
     has_depths,
+    named_lines,
     note_unit,
 )
-from lithoscope.drillcore.records.holes import hole_key
-from lithoscope.drillcore.records.place import Place
 from lithoscope.errors import UsageError
 from lithoscope.files import path_key
 from lithoscope.tables import Record, Table, TableSource, TableSummary, read_table

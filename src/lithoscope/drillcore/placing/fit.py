@@ -5,6 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lithoscope.drillcore.records.photo import MOST_FILL
+
 Values = NDArray[np.float64]
 
 # Heavy loss comes in groups, so the ground is in one of two states: it gives good recovery, or poor.
@@ -68,3 +70,13 @@ def ground_changes(rock_m: ArrayLike) -> Values:
     return np.asarray(
         stays * np.eye(2).reshape(2, 2, *axes) + (1 - stays) * GROUND_SHARES.reshape(1, 2, *axes)
     )
+
+
+# How little depth rock can have come from.
+
+# Rubble takes at most this many times the room in a tray that it took in the ground.
+MOST_BULKING = 2.0
+
+
+def least_m(solid_m: float, rubble_m: float) -> float:
+    return (solid_m + rubble_m / MOST_BULKING) / MOST_FILL

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lithoscope.drillcore.placing import words
+from lithoscope.drillcore.records import words
 from lithoscope.drillcore.records.holes import LETTER
 from lithoscope.tables import UNITS, unit_pattern, values_of
 

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import combinations
 from statistics import mean
 
-from lithoscope.drillcore.placing.name_words import EXTENSIONS, words_in
+from lithoscope.drillcore.placing.name_ranges import EXTENSIONS, words_in
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.photo import Photo, grouped, overfills
 from lithoscope.drillcore.records.tray import Tray

@@ -8,7 +8,7 @@ from itertools import islice, product
 from statistics import mean
 
 from lithoscope.drillcore.placing.hole_names import EDGES
-from lithoscope.drillcore.placing.name_words import words_in
+from lithoscope.drillcore.placing.name_ranges import words_in
 from lithoscope.drillcore.placing.twins import MOST_COMPARED, OTHER_BOX, ends_shared
 from lithoscope.drillcore.records.holes import LETTER, hole_key
 from lithoscope.drillcore.records.photo import Photo, grouped, holes_of

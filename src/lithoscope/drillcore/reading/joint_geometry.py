@@ -10,8 +10,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from lithoscope.drillcore.reading.roughness import wall_roughness
-from lithoscope.drillcore.reading.surface import CoreSurface, Values, ellipse_terms, steepness_of
+from lithoscope.drillcore.reading.roughness import (
+    CoreSurface,
+    Values,
+    ellipse_terms,
+    steepness_of,
+    wall_roughness,
+)
 from lithoscope.drillcore.records.tray import JointShape, Point, Row
 from lithoscope.images import Pixels
 

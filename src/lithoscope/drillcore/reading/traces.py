@@ -1,10 +1,15 @@
 """A joint's trace: the cheapest path from each side of the core to where the joint crosses the axis."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lithoscope.drillcore.reading.strips import CORE_PX, StripFrame
+from lithoscope.drillcore.records.tray import Break, JointShape
+from lithoscope.images import Pixels
 from lithoscope.inference.session import Floats
 
 Path = NDArray[np.float64]
@@ -75,3 +80,24 @@ def _smoothed(path: Path) -> Path:
     """Whole pixels are jagged."""
     path[1:-1] = (path[:-2] + 2 * path[1:-1] + path[2:]) / 4
     return path + 0.5
+
+
+# Whether a break's two walls mate, and whether they are stained.
+
+# In the strip's pixels from the trace: the gap and its walls lie within the first, and plain rock beyond.
+NEAR_PX, FAR_PX = 12, 28
+DARK = 0.6
+
+
+def with_walls(shape: JointShape, joint: Break, strip: Pixels, frame: StripFrame) -> JointShape:
+    if len(joint.trace) < 2:
+        return shape
+    xs, ys = frame.to_strip(joint.trace).astype(int).T
+    offsets = np.arange(-FAR_PX, FAR_PX + 1)
+    band = strip[ys.clip(0, len(strip) - 1)[:, None], (xs[:, None] + offsets).clip(0, strip.shape[1] - 1)]
+    lab, near = cv2.cvtColor(band, cv2.COLOR_RGB2Lab).astype(float), abs(offsets) <= NEAR_PX
+    is_gap = lab[..., 0] < DARK * np.median(lab[:, ~near, 0], axis=1, keepdims=True)
+    widths_px = is_gap[:, near].sum(axis=1) * frame.row.diameter_px / CORE_PX
+    rust, walls = lab[..., 1] + lab[..., 2], ~is_gap & near
+    stain = round(float(rust[walls].mean() - np.median(rust[:, ~near])), 1) if walls.any() else None
+    return replace(shape, mismatch_px=round(float(widths_px.std()), 2), stain=stain)

@@ -7,10 +7,9 @@ from lithoscope.reports.core.drawing import ACCENT, INK, MUTED, Font, Paint
 from lithoscope.reports.core.holes import HAIR_M, Hole, Reach, within
 from lithoscope.reports.core.palette import BARS, MATERIALS, label_of, material_of
 from lithoscope.reports.core.rock_mass import GRADES, grades_of
-from lithoscope.reports.core.sheets import Sheet
+from lithoscope.reports.core.sheets import FRAME, LINE, SMALL, VALUE, RuledSheet, Sheet
 from lithoscope.reports.core.statements import frequency_of, rqd_range, tcr_range
 from lithoscope.reports.core.strata import draw_strata
-from lithoscope.reports.core.tracks import FRAME, LINE, SMALL, VALUE, RuledSheet
 from lithoscope.reports.lettering import cut_short, wrapped
 from lithoscope.reports.page import number
 

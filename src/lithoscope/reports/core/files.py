@@ -6,14 +6,12 @@ from dataclasses import replace
 
 from lithoscope.drillcore.records.log import CoreLog, Interval
 from lithoscope.errors import UsageError
-from lithoscope.reports.core.hole_tables import hole_tables
 from lithoscope.reports.core.holes import holes_of
-from lithoscope.reports.core.photo_table import photos_csv
 from lithoscope.reports.core.report import PAGES, REPORT, report_pages
 from lithoscope.reports.core.statements import is_draft
-from lithoscope.reports.core.tables import core_tables
+from lithoscope.reports.core.tables import core_tables, hole_tables, photos_csv
 from lithoscope.reports.csv_files import problems_csv
-from lithoscope.reports.exports.ags.file import ags_text
+from lithoscope.reports.exports.ags import ags_text
 from lithoscope.reports.exports.ascii_names import ascii_names, file_stems
 from lithoscope.reports.exports.las import las_text
 from lithoscope.reports.exports.strips import INDEX, STRIPS, strip_files

@@ -1,19 +1,23 @@
 """A log taken hole by hole, and its totals."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate, pairwise
+from statistics import fmean
 from typing import NamedTuple
 
-from lithoscope.drillcore.records.drilling import ROUNDING_M
+from lithoscope.drillcore.records.drilling import ROUNDING_M, Station
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import Contact, CoreLog, Domain, Interval, JointSet, Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.site import Collar, Leg, Stratum
 from lithoscope.drillcore.records.tray import ROCK
+from lithoscope.errors import InputError, LithoscopeError
 from lithoscope.files import natural_order
-from lithoscope.reports.core.levels import Levels, course_of
+from lithoscope.images import Pixels, read_image
 from lithoscope.reports.core.units import Unit
 
 HAIR_M = 1e-6
@@ -190,3 +194,51 @@ def _mean(weighted: Iterable[tuple[float, Interval]], index: str) -> float | Non
     known = [(weight, value) for weight, item in weighted if (value := getattr(item, index)) is not None]
     total = sum(weight for weight, _ in known)
     return sum(weight * value for weight, value in known) / total if total else None
+
+
+# Levels down a hole that may be inclined.
+
+
+def course_of(survey: Sequence[Station]) -> list[Leg]:
+    """Each station's direction holds half way to the next."""
+    tops_m = [0, *(fmean((upper.depth_m, lower.depth_m)) for upper, lower in pairwise(survey))]
+    return [Leg(top_m, at.plunge_deg, at.azimuth_deg) for top_m, at in zip(tops_m, survey, strict=False)]
+
+
+@dataclass(frozen=True)
+class Levels:
+    """At the top of each straight leg: the depth, the level, and how far it falls in a metre of hole."""
+
+    tops_m: Sequence[float]
+    levels_m: Sequence[float]
+    falls: Sequence[float]
+
+    @classmethod
+    def below(cls, ground_m: float, course: Sequence[Leg]) -> Levels:
+        """A hole whose course is not known is vertical."""
+        tops_m = [0, *(top_m for top_m, _, _ in course[1:])]
+        falls = [math.sin(math.radians(plunge_deg)) for _, plunge_deg, _ in course] or [1]
+        drops_m = (
+            fall * (top_m - base_m) for fall, (top_m, base_m) in zip(falls, pairwise(tops_m), strict=False)
+        )
+        return cls(tops_m, list(accumulate(drops_m, initial=ground_m)), falls)
+
+    def at(self, depth_m: float) -> float:
+        """
+        >>> round(Levels.below(100, [Leg(0, 90, None), Leg(10, 30, None)]).at(14), 6)
+        88.0
+        """
+        leg = max(0, bisect_right(self.tops_m, depth_m) - 1)
+        return self.levels_m[leg] - self.falls[leg] * (depth_m - self.tops_m[leg])
+
+
+# The small copy of a photo that a log keeps.
+
+
+def read_preview(photo: Photo) -> Pixels:
+    try:
+        return read_image(photo.preview)
+    except InputError as error:
+        raise LithoscopeError(
+            f"{photo.preview}: {error} Delete it, and run `lithoscope log` again."
+        ) from error

@@ -16,8 +16,8 @@ from lithoscope.reports.core import palette, rock_mass, statements
 from lithoscope.reports.core.depth_log import SheetDrawing
 from lithoscope.reports.core.holes import Hole, totals_of
 from lithoscope.reports.core.overlay import overlay
+from lithoscope.reports.core.rock_mass import stereonet
 from lithoscope.reports.core.sheets import PT_PER_M, Sheet, sheets_of, trimmed
-from lithoscope.reports.core.stereonet import stereonet
 from lithoscope.reports.core.strata import cut_strata, described
 from lithoscope.reports.core.units import Unit
 from lithoscope.reports.page import data_url, render

@@ -9,8 +9,7 @@ from lithoscope.drillcore.records.log import Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.files import file_of, sha256_of
 from lithoscope.images import Pixels, encode, read_image
-from lithoscope.reports.core.holes import Hole, Reach
-from lithoscope.reports.core.previews import read_preview
+from lithoscope.reports.core.holes import Hole, Reach, read_preview
 from lithoscope.reports.core.tables import depths_csv
 from lithoscope.reports.exports.ascii_names import file_stems
 

@@ -1,8 +1,13 @@
 """Losses for thin lines. Maps are N x 1 x H x W, and overlaps are pooled over the batch."""
 
+from dataclasses import dataclass
+
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
+
+from lithoscope.errors import UsageError
+from lithoscope.training.networks.batnet import BATNetLite
 
 SMOOTHING = 1.0
 MISS_WEIGHT, FALSE_ALARM_WEIGHT, FOCAL_EXPONENT = 0.7, 0.3, 0.75
@@ -68,3 +73,50 @@ def thickened(target: Tensor, progress: float) -> Tensor:
 
 def decayed(weight: float, progress: float) -> float:
     return weight * (1 - progress) ** 0.5
+
+
+# What a joint network minimises: the paper's two objectives, and the one for its baselines.
+
+OBJECTIVES = ("bce-dice", "tversky", "dice-edge")
+# InfoNCE starts near the logarithm of its 256 points, five times the size of the other terms.
+CONTRAST_WEIGHT = 0.2
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A loss for the training loop. A batch is images, and N x (mask, skeleton) x H x W targets."""
+
+    name: str
+    curriculum: bool = False
+
+    def __post_init__(self) -> None:
+        if self.name not in OBJECTIVES:
+            raise UsageError(f'There is no objective "{self.name}". Choose from {", ".join(OBJECTIVES)}.')
+
+    def __call__(
+        self, network: nn.Module, batch: tuple[Tensor, Tensor], progress: float
+    ) -> dict[str, Tensor]:
+        images, targets = batch
+        mask, skeleton = (thickened(targets, progress) if self.curriculum else targets).chunk(2, 1)
+        if isinstance(network, BATNetLite) and network.config.skeleton_head:
+            embeddings = network.embed(network.fuse(network.encode(images)))
+            mask_logits, skeleton_logits = network.logits(embeddings)
+            line = bce_dice(skeleton_logits, skeleton)
+            if self.name != "tversky":
+                return self.mask_terms(mask_logits, mask, progress) | {"skeleton": 0.3 * line}
+            weight = decayed(0.5, progress)
+            extra = {"skeleton": weight * line}
+            if network.config.infonce:
+                contrast = info_nce(embeddings[0], embeddings[1], targets[:, 1:])
+                extra["contrast"] = weight * CONTRAST_WEIGHT * contrast
+            return self.mask_terms(mask_logits, mask, progress) | extra
+        return self.mask_terms(network(images)[0], mask, progress)
+
+    def mask_terms(self, logits: Tensor, mask: Tensor, progress: float) -> dict[str, Tensor]:
+        if self.name == "bce-dice":
+            return {"mask": bce_dice(logits, mask)}
+        chance = torch.sigmoid(logits.float())
+        if self.name == "dice-edge":
+            return {"mask": soft_dice(chance, mask), "edge": edge_iou(chance, mask)}
+        edge = decayed(1.0, progress) * edge_iou(chance, mask)
+        return {"mask": focal_tversky(chance, mask), "edge": edge}

@@ -12,9 +12,7 @@ from lithoscope.drillcore.placing.names import place_from_name
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.errors import UsageError, listed
 from lithoscope.files import as_text
-from lithoscope.joints.checking import Checked
-from lithoscope.joints.examples import Example
-from lithoscope.joints.learned import COLUMNS
+from lithoscope.joints.examples import COLUMNS, Checked, Example
 from lithoscope.reports.csv_files import csv_text
 from lithoscope.tables import read_table
 

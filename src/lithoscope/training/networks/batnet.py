@@ -7,9 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lithoscope.training.networks.batm import BATM
 from lithoscope.training.networks.layers import Norm, Standardise, conv_block, padded
-from lithoscope.training.networks.mle import MLE
 
 # Joints are rare, so the heads start by saying "none".
 PRIOR_LOGIT = -3.0
@@ -152,3 +150,99 @@ def _head(config: BATNetConfig) -> nn.Module:
     conv = nn.Conv2d(config.embedding, config.stem_stride**2, 1)
     conv.bias = nn.Parameter(torch.full([conv.out_channels], PRIOR_LOGIT))
     return nn.Sequential(conv, nn.PixelShuffle(config.stem_stride)) if config.stem_stride > 1 else conv
+
+
+# Boundary-Aware Token Mixing: attention along a row, between its pixels and its stripes.
+
+
+class BATM(nn.Module):
+    """A stripe is the mean of `stripe` pixels side by side.
+
+    Each pixel attends to the `reach` stripes on either side of its own, so the cost is linear in the
+    row's length. Each stripe attends to its own pixels, and is broadcast back to them.
+    """
+
+    def __init__(self, channels: int, stripe: int, reach: int, head_channels: int) -> None:
+        super().__init__()
+        self.stripe, self.reach, self.heads = stripe, reach, max(1, channels // head_channels)
+        self.norm = nn.LayerNorm(channels)
+        self.qkv = nn.Linear(channels, 3 * channels)
+        self.offset_bias = nn.Parameter(torch.zeros(self.heads, 1, 2 * reach + 1))
+        self.project = nn.Linear(channels, channels)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        count, channels, height, width = maps.shape
+        pixels = self.norm(padded(maps, 1, self.stripe).permute(0, 2, 3, 1))
+        pixels = self.qkv(pixels).reshape(count * height, -1, self.stripe, 3 * channels)
+        stripes = pixels.mean(2, keepdim=True)  # projecting the mean is the mean of the projections
+        pixel_query, pixel_key, pixel_value = pixels.chunk(3, -1)
+        stripe_query, stripe_pair = stripes.split([channels, 2 * channels], -1)
+        near_key, near_value = self._neighbours(stripe_pair).chunk(2, -1)
+        context = self._attend(pixel_query, near_key, near_value, self.offset_bias)
+        detail = self._attend(stripe_query, pixel_key, pixel_value)
+        change = self.project((context + detail).reshape(count, height, -1, channels))
+        return maps + change.narrow(2, 0, width).permute(0, 3, 1, 2)
+
+    def _neighbours(self, stripes: Tensor) -> Tensor:
+        along, wide = stripes.shape[1], F.pad(stripes, (0, 0, 0, 0, self.reach, self.reach))
+        return torch.cat([wide.narrow(1, first, along) for first in range(2 * self.reach + 1)], 2)
+
+    def _attend(self, query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None) -> Tensor:
+        """Rows x stripes x tokens x channels, in and out."""
+        query, key, value = (x.unflatten(-1, (self.heads, -1)).transpose(2, 3) for x in (query, key, value))
+        scores = query @ key.transpose(-1, -2) * query.shape[-1] ** -0.5
+        weights = (scores if bias is None else scores + bias).softmax(-1)
+        return (weights @ value).transpose(2, 3).flatten(-2)
+
+
+# Multi-scale Line Enhancement: depth-wise convolutions at three dilations, fused.
+
+DILATIONS = (1, 2, 3)
+
+
+class MLE(nn.Module):
+    """`deformable` adds a fourth branch, whose taps bend to follow a line."""
+
+    def __init__(self, channels: int, norm: Norm, deformable: bool = False) -> None:
+        super().__init__()
+        self.branches = nn.ModuleList(
+            nn.Conv2d(channels, channels, 3, padding=rate, dilation=rate, groups=channels, bias=False)
+            for rate in DILATIONS
+        )
+        if deformable:
+            self.branches.append(DeformableDepthwise(channels))
+        self.fuse = conv_block(len(self.branches) * channels, channels, norm, kernel=1)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        # On a CPU, PyTorch 2.14's bfloat16 gradient of a dilated depth-wise kernel reads unset memory.
+        with torch.autocast("cpu", enabled=False):
+            exact = maps.float() if maps.is_cpu else maps
+            lines = torch.cat([branch(exact) for branch in self.branches], 1)
+        return maps + self.fuse(lines)
+
+
+class DeformableDepthwise(nn.Module):
+    """A 3 x 3 depth-wise convolution that reads each tap at a learned offset.
+
+    Built on `grid_sample`, which unlike torchvision's operator exports to ONNX and runs under autocast.
+    """
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.offsets = nn.Conv2d(channels, 18, 3, padding=1)
+        for parameter in self.offsets.parameters():
+            nn.init.zeros_(parameter)
+        self.weight = nn.Parameter(torch.empty(9, channels, 1, 1).uniform_(-1 / 3, 1 / 3))
+
+    def forward(self, maps: Tensor) -> Tensor:
+        height, width = maps.shape[-2:]
+        offsets, maps = self.offsets(maps).float(), maps.float()
+        rows = torch.arange(height, device=maps.device)[:, None] + 0.5
+        columns = torch.arange(width, device=maps.device) + 0.5
+        total = torch.zeros_like(maps)
+        for tap in range(9):
+            y = (rows + (tap // 3 - 1) + offsets[:, 2 * tap]) * 2 / height - 1
+            x = (columns + (tap % 3 - 1) + offsets[:, 2 * tap + 1]) * 2 / width - 1
+            sampled = F.grid_sample(maps, torch.stack([x, y], -1), align_corners=False)
+            total = total + sampled * self.weight[tap]
+        return total

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lithoscope.errors import UsageError, require_extra
-from lithoscope.inference.card import Source
-from lithoscope.inference.model import open_model
+from lithoscope.inference.model import Source, open_model
 from lithoscope.thinsection.backbone import DINOV2, DINOV2_SOURCE
 
 ROUTED = "routed"

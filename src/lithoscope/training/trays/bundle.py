@@ -19,8 +19,7 @@ from lithoscope.drillcore.reading.networks import (
 from lithoscope.drillcore.reading.strips import HEIGHT_PX
 from lithoscope.inference.dinov2 import CHANNELS, PATCH_PX
 from lithoscope.training.export import IMAGE_AXES, to_onnx
-from lithoscope.training.networks.finder import RowFinder
-from lithoscope.training.networks.profile import BackboneHead, Tracer
+from lithoscope.training.networks.trays import BackboneHead, RowFinder, Tracer
 
 
 def weights_name(kind: type[nn.Module]) -> str:

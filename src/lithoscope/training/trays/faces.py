@@ -9,9 +9,7 @@ from numpy.random import Generator
 
 from lithoscope.drillcore.reading.strips import CORE_PX
 from lithoscope.images import Pixels
-from lithoscope.synthetic.camera import photograph
-from lithoscope.synthetic.cracks import branch_of, paint_joint, wandering
-from lithoscope.synthetic.markings import stroke
+from lithoscope.synthetic.markings import branch_of, paint_joint, stroke, wandering
 from lithoscope.synthetic.paint import (
     INKS,
     Field,
@@ -23,6 +21,7 @@ from lithoscope.synthetic.paint import (
     fractal,
     mix,
     noise,
+    photograph,
     pick,
     shifted,
     spread,
@@ -30,8 +29,8 @@ from lithoscope.synthetic.paint import (
     unit,
 )
 from lithoscope.synthetic.rock import DARK, GREEN, WHITE, Rock, rock_colours
-from lithoscope.training.trays.joint_maps import JOINT, ROCK, SKELETON
 from lithoscope.training.trays.replay import Sample
+from lithoscope.training.trays.targets import JOINT, ROCK, SKELETON
 
 FACE_PX = 160
 

@@ -1,6 +1,6 @@
 """What the core networks minimise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor, nn
@@ -10,9 +10,11 @@ from lithoscope.drillcore.reading.networks import CoreNetworks
 from lithoscope.drillcore.reading.profile import CLASSES
 from lithoscope.drillcore.reading.strips import CORE_PX
 from lithoscope.training.joints.losses import bce_dice
-from lithoscope.training.trays.joint_maps import JOINT, SKELETON, UNKNOWN
-from lithoscope.training.trays.replay import Batch
-from lithoscope.training.trays.targets import ANY_CLASS
+from lithoscope.training.networks.trays import Tracer
+from lithoscope.training.trays.faces import FaceSamples
+from lithoscope.training.trays.replay import Batch, replayed
+from lithoscope.training.trays.strip_samples import StripSamples
+from lithoscope.training.trays.targets import ANY_CLASS, JOINT, SKELETON, UNKNOWN
 
 END_WEIGHT = 4.0
 # A false row is dropped when its strip shows no rock, but a missed row is lost.
@@ -98,3 +100,25 @@ def finder_losses(
     weight = ((rock >= 0) * (0.3 + 2 * axis))[:, None]
     rocks = F.binary_cross_entropy_with_logits(maps[:, 2:], rock[:, None].expand_as(maps[:, 2:]), weight)
     return {"axis": 2 * off_axis, "diameter": (wrong * axis).sum() / (axis.sum() + 1), "rock": 2 * rocks}
+
+
+# What BATNet-Lite learns from: rows of core, and rock faces beside them so that it does not forget those.
+
+FACE_WEIGHT = 0.5
+
+
+def with_faces(
+    strips: StripSamples, size: int, fresh: int, faces: int, workers: int = 0
+) -> Iterator[tuple[Batch, Batch]]:
+    """Batches of `size` strips, of which `fresh` are new, each with a batch of rock faces."""
+    rock_faces = replayed(FaceSamples(strips.texture), faces, -(-faces // 4), min(workers, 1))
+    return zip(replayed(strips, size, fresh, workers), rock_faces, strict=True)
+
+
+def tracer_losses(tracer: Tracer, strips: Batch, faces: Batch) -> tuple[dict[str, Tensor], Tensor]:
+    """The losses on core and on faces, and the strips' profile."""
+    mask, skeleton, profile = tracer(strips["images"])
+    face_mask, face_skeleton = tracer.batnet(faces["images"])
+    on_faces = trace_losses(face_mask, face_skeleton, faces)
+    terms = trace_losses(mask, skeleton, strips) | profile_losses(profile, strips)
+    return terms | {f"face {name}": FACE_WEIGHT * term for name, term in on_faces.items()}, profile

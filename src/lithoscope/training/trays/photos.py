@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.drillcore.evaluation.labels import TrayLabel
 from lithoscope.drillcore.reading.strips import CORE_PX
+from lithoscope.drillcore.records.tray import Point
 from lithoscope.images import Raster, resized
-from lithoscope.training.trays.drawn import TracedStretch
 
 
 @dataclass(frozen=True)
@@ -36,3 +37,27 @@ def balanced(sites: Sequence[str]) -> NDArray[np.float64]:
     sizes = Counter(sites)
     weights = np.array([sizes[site] ** -0.5 for site in sites])
     return weights / weights.sum()
+
+
+# Joints drawn on stretches of the training photos' solid core.
+
+
+@dataclass(frozen=True)
+class TracedStretch:
+    """Every joint in `span` of a labelled row is among `traces`. Rows count from 1."""
+
+    row: int
+    span: tuple[float, float]
+    traces: tuple[tuple[Point, ...], ...]
+
+
+@dataclass(frozen=True)
+class _TracedPhoto:
+    photo: str
+    stretches: tuple[TracedStretch, ...]
+
+
+def read_stretches(folder: Path) -> dict[str, tuple[TracedStretch, ...]]:
+    """By the name that a photo's tray label gives it."""
+    photos = (msgspec.json.decode(path.read_bytes(), type=_TracedPhoto) for path in folder.glob("*.json"))
+    return {each.photo: each.stretches for each in photos}

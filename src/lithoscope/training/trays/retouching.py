@@ -10,13 +10,12 @@ from numpy.random import Generator
 from lithoscope.drillcore.reading.profile import RUBBLE, SOLID
 from lithoscope.drillcore.reading.strips import CORE_PX
 from lithoscope.images import Pixels
-from lithoscope.synthetic.cracks import branch_of, paint_joint, roughened, wandering
-from lithoscope.synthetic.layer import Layer
 from lithoscope.synthetic.markers import tag_face
-from lithoscope.synthetic.markings import stroke
+from lithoscope.synthetic.markings import branch_of, paint_joint, roughened, stroke, wandering
 from lithoscope.synthetic.paint import (
     INKS,
     Field,
+    Layer,
     blurred,
     chance,
     colour,
@@ -28,8 +27,7 @@ from lithoscope.synthetic.paint import (
     to_planes,
 )
 from lithoscope.synthetic.rubble import voronoi_cells
-from lithoscope.training.trays.joint_maps import JOINT, ROCK, SKELETON, UNKNOWN
-from lithoscope.training.trays.targets import ANY_CLASS, TALL_PX, Target
+from lithoscope.training.trays.targets import ANY_CLASS, JOINT, ROCK, SKELETON, TALL_PX, UNKNOWN, Target
 
 AXIS_PX, RADIUS_PX = TALL_PX // 2, CORE_PX // 2
 

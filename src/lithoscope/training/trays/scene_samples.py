@@ -8,19 +8,16 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from lithoscope.drillcore.reading.axes import CELL_PX
-from lithoscope.drillcore.reading.rows import BEST_DIAMETER_PX
+from lithoscope.drillcore.reading.rows import BEST_DIAMETER_PX, CELL_PX
 from lithoscope.drillcore.reading.strips import CORE_PX, StripFrame, from_centres, projected
 from lithoscope.drillcore.records.tray import ROCK, Row, Span
 from lithoscope.images import Pixels, resized
 from lithoscope.inference.session import Floats
 from lithoscope.synthetic.boxes import Boxes
-from lithoscope.synthetic.camera import photograph
-from lithoscope.synthetic.paint import chance, noise, pick, spread, to_pixels, to_planes, unit
+from lithoscope.synthetic.paint import chance, noise, photograph, pick, spread, to_pixels, to_planes, unit
 from lithoscope.synthetic.tray import render_scenery, render_tray
 from lithoscope.training.trays.faces import cracked_face
-from lithoscope.training.trays.floors import Floor
-from lithoscope.training.trays.lookalikes import Fillers, surroundings
+from lithoscope.training.trays.lookalikes import Fillers, Floor, surroundings
 from lithoscope.training.trays.photos import LabelledPhoto, balanced
 from lithoscope.training.trays.replay import Sample
 from lithoscope.training.trays.strip_samples import CORE_ROWS, StripSamples, rock_tint

@@ -11,21 +11,21 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from torch import Tensor
 
+from lithoscope.drillcore.corrections.stored import read_corrections
 from lithoscope.drillcore.evaluation.labels import TrayLabel
 from lithoscope.drillcore.evaluation.scoring import Scores
 from lithoscope.drillcore.reading.networks import HEAD, networks_of, tray_tokens
+from lithoscope.drillcore.records.photo import Photo
 from lithoscope.errors import UsageError
-from lithoscope.files import OutputFolder
-from lithoscope.inference.card import Source
-from lithoscope.inference.model import CARD, Model, open_model, save_model
+from lithoscope.files import OutputFolder, file_of, sha256_of
+from lithoscope.inference.model import CARD, Model, Source, open_model, save_model
 from lithoscope.jobs.evaluate_trays import score_photo
+from lithoscope.jobs.log.store import photos_of, read_job
 from lithoscope.training.loop import Checkpoint, Recipe, train
-from lithoscope.training.networks.finder import RowFinder
-from lithoscope.training.networks.profile import BackboneHead, Tracer
+from lithoscope.training.networks.trays import BackboneHead, RowFinder, Tracer
 from lithoscope.training.trays.bundle import finder_files, material_files, restored
-from lithoscope.training.trays.losses import finder_losses, head_losses
+from lithoscope.training.trays.losses import finder_losses, head_losses, tracer_losses, with_faces
 from lithoscope.training.trays.photos import LabelledPhoto
-from lithoscope.training.trays.refining import tracer_losses, with_faces
 from lithoscope.training.trays.replay import Batch, replayed
 from lithoscope.training.trays.scene_samples import SceneSamples
 from lithoscope.training.trays.strip_samples import StripSamples
@@ -162,3 +162,28 @@ def _fit_finder(
         title="Rows",
     )
     return finder_files(finder, backbone is not None)
+
+
+# The trays that a user accepted in a log, as labels.
+
+
+def train_trays(log: Path, out: Path, start: str | None, minutes: float | None, seed: int) -> SiteFit:
+    """Fit `start`, or else the model that made the log, to the log's accepted trays."""
+    job = read_job(log)
+    photos = job.log(photos_of(log, job), read_corrections(log)).photos
+    accepted = list({photo.digest: photo for photo in photos if photo.accepted and photo.tray.rows}.values())
+    for photo in accepted:
+        if not file_of(photo.path).is_file() or not sha256_of(photo.path).startswith(photo.digest):
+            raise UsageError(
+                f"{photo.path} has moved or changed. Run `lithoscope log` again where it is now."
+            )
+    trays = [(as_label(photo), photo.path) for photo in accepted]
+    fitted, scored = set_aside(trays, [photo.hole for photo in accepted])
+    return fit_site(open_model(start or job.model, "trays"), fitted, scored, out, minutes, seed)
+
+
+def as_label(photo: Photo) -> TrayLabel:
+    scaled = zip(photo.tray.rows, photo.mm_per_px, strict=True)
+    return TrayLabel.of(
+        photo.name, photo.tray, (row.length_px * mm_per_px / 1000 for row, mm_per_px in scaled)
+    )

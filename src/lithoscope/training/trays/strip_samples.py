@@ -16,13 +16,14 @@ from lithoscope.synthetic.markings import write_on
 from lithoscope.synthetic.paint import chance, pick, spread, to_pixels
 from lithoscope.synthetic.row import render_row
 from lithoscope.synthetic.style import CoreStyle
-from lithoscope.training.trays.joint_maps import SKELETON, UNKNOWN
 from lithoscope.training.trays.lookalikes import Fillers, interrupted, rendered_prop, surroundings
 from lithoscope.training.trays.photos import LabelledPhoto, balanced
 from lithoscope.training.trays.replay import Sample
 from lithoscope.training.trays.retouching import inked, jointed, seen_from_low_down, shattered, tagged
 from lithoscope.training.trays.targets import (
+    SKELETON,
     TALL_PX,
+    UNKNOWN,
     Target,
     from_label,
     from_rendered,

@@ -1,1 +1,0 @@
-"""What contradicts itself, and what needs a look."""

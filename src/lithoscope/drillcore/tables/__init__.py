@@ -1,0 +1,1 @@
+"""The tables that users give with their core photos, and how each is read."""

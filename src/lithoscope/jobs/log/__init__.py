@@ -1,0 +1,1 @@
+"""The job that logs core: what it reads, keeps and writes."""

@@ -1,1 +1,0 @@
-"""The log as an AGS 4.1.1 file."""

@@ -1,1 +1,0 @@
-"""What `segment` writes: tables, GeoJSON and a page."""
