@@ -1,5 +1,6 @@
 import contextlib
 import hashlib
+import os
 import pickle
 import re
 import threading
@@ -14,7 +15,8 @@ from onnx import TensorProto, helper
 from lithoscope.batch import Batch
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder
-from lithoscope.inference import hub, session
+from lithoscope.inference import dinov2, dinov2_graph, hub, session
+from lithoscope.inference.hub import Pretrained
 from lithoscope.inference.model import Card, bundled_names, open_model, save_model
 
 WEIGHTS = hub.Pretrained(
@@ -132,3 +134,18 @@ def test_weights_from_a_folder_are_checked(offline, tmp_path, monkeypatch):
         WEIGHTS.fetch()
     path.write_bytes(b"weights")
     assert WEIGHTS.fetch() == path
+
+
+def test_a_new_graph_clears_those_that_were_not_used_for_a_month(tmp_path, monkeypatch):
+    monkeypatch.setenv("LITHOSCOPE_CACHE", str(tmp_path))
+    monkeypatch.setattr(Pretrained, "fetch", lambda _: None)
+    monkeypatch.setattr(dinov2, "Session", lambda graph: graph)
+    monkeypatch.setattr(dinov2_graph, "build_graph", lambda _, __, layers, *___: bytes(layers))
+    for layer in (1, 2):
+        dinov2.open_dinov2(None, (layer,))
+    (tmp_path / "notes.onnx").write_bytes(b"mine")
+    for path in tmp_path.iterdir():
+        os.utime(path, (0, 0))
+    for layer in (2, 3):
+        dinov2.open_dinov2(None, (layer,))
+    assert {path.read_bytes() for path in tmp_path.glob("*.onnx")} == {b"\x02", b"\x03", b"mine"}

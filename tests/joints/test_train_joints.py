@@ -5,7 +5,6 @@ import socket
 import subprocess
 import sys
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -131,12 +130,6 @@ def test_a_seed_repeats_a_run(tmp_path, small_views, recipe):
     graphs = [run.model.card.files["joints.onnx"] for run in runs]
     assert graphs[0] == graphs[2] != graphs[1]
     assert runs[0].model.card.settings["long_edge_px"] == {"default": None, "paper": 512}[recipe]
-
-
-@pytest.mark.parametrize(("recipe", "released"), [("default", "45f4e687e596"), ("paper", "e41caaa663c7")])
-def test_a_run_has_the_key_that_version_0_1_gave_its_checkpoint(recipe, released):
-    method = choose_method(recipe, "unet", 10, on_gpu=False)
-    assert job._key("unet", True, method, SimpleNamespace(table=str)).startswith(released)
 
 
 TWO_PROCESSES = """

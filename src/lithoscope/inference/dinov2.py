@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import msgspec
@@ -23,6 +24,7 @@ WEIGHTS = Pretrained(
 PATCH_PX = 14
 CHANNELS = 384
 GRAPH_FORMAT = 3
+UNUSED_DAYS = 30
 
 Bands = Mapping[str, Sequence[int]]
 
@@ -54,9 +56,20 @@ def open_dinov2(
         # A graph is named after its checksum, so a damaged one is built again.
         for path in cache.glob(f"{stem}-*.onnx"):
             if path.stem.endswith(sha256_of(path)[:16]):
+                with suppress(OSError):  # a shared cache may belong to another user
+                    path.touch()
                 return Session(path)
         from lithoscope.inference.dinov2_graph import build_graph
 
         graph = build_graph(WEIGHTS.fetch(), size_px, layers, adapters, int8, bands)
         write_atomically(cache / f"{stem}-{hashlib.sha256(graph).hexdigest()[:16]}.onnx", graph)
+        _clear_unused(cache)
     return Session(graph)
+
+
+def _clear_unused(cache: Path) -> None:
+    """Graphs of earlier versions and of models that are no longer run would otherwise pile up."""
+    for path in cache.glob("dinov2-*.onnx"):
+        with suppress(OSError):  # another job may have it open, or have cleared it
+            if time.time() - path.stat().st_mtime > UNUSED_DAYS * 86_400:
+                path.unlink()

@@ -1,8 +1,8 @@
 """Matches markers to run ends and written depths with the forward-backward algorithm.
 
-Between two signs, the rock either fills the depths or falls short by what was lost, as `fit` says. The state
-is a sign's depth and the ground above it, since heavy loss comes in groups. A sign may be false, and a run's
-end may have no sign.
+A landmark is a marker or a box's end. Between two, the rock either fills the depths or falls short by what
+was lost, as `fit` says. The state is a landmark's depth and the ground above it, since heavy loss comes in
+groups. A landmark may be false, and a run's end may have none.
 """
 
 import math
@@ -32,19 +32,19 @@ from lithoscope.drillcore.records.log import LoggedMarker, Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import ROCK, Marker, Row
 
-# How many signs in a row may be passed over, and how many states are followed up for each.
+# How many landmarks in a row may be passed over, and how many states are followed up for each.
 MOST_PASSED, MOST_KEPT = 24, 20
 # The log-odds that a run's known loss is mistyped.
 WRONG_LOSS = -5.0
 
 
 @dataclass(frozen=True)
-class Sign:
+class Landmark:
     """A marker or a box's end, below this much solid core and rubble.
 
-    `evidence` has the log-odds of each depth that it may stand for. Signs like it that stand for nothing
+    `evidence` has the log-odds of each depth that it may stand for. Landmarks like it that stand for nothing
     occur `false_per_m` times a metre; an `unlisted` share of them may end runs that the table lacks.
-    A sign that is never false stands for one of its depths.
+    A landmark that is never false stands for one of its depths.
     """
 
     solid_m: float
@@ -55,7 +55,7 @@ class Sign:
 
 
 class _Step(NamedTuple):
-    """A sign's likeliest states, with the log-odds of reaching each: in all, and from each earlier one."""
+    """A landmark's likeliest states, and the log-odds of reaching each: in all, and from earlier ones."""
 
     depths_m: Values
     grounds: NDArray[np.intp]
@@ -64,9 +64,9 @@ class _Step(NamedTuple):
     from_sources: Values
 
 
-def align(signs: Sequence[Sign], runs: Sequence[Run], bulking: float) -> list[dict[float, float]]:
-    """The chance of each depth that each sign may stand for. The first and the last are never false."""
-    steps = _downwards(signs, _Odds(signs, runs, bulking))
+def align(landmarks: Sequence[Landmark], runs: Sequence[Run], bulking: float) -> list[dict[float, float]]:
+    """The chance of each depth that each landmark may stand for. The first and the last are never false."""
+    steps = _downwards(landmarks, _Odds(landmarks, runs, bulking))
     total = np.logaddexp.reduce(steps[-1].reached)
     found: list[dict[float, float]] = []
     for step, onward in zip(steps, _upwards(steps), strict=True):
@@ -79,24 +79,24 @@ def align(signs: Sequence[Sign], runs: Sequence[Run], bulking: float) -> list[di
     return found
 
 
-def _states(sign: Sign) -> tuple[Values, NDArray[np.intp], Values]:
+def _states(landmark: Landmark) -> tuple[Values, NDArray[np.intp], Values]:
     """Each of its depths in each state of the ground, with its evidence."""
-    depths_m, evidence = np.tile(np.array([*sign.evidence.items()], float).T, 2)
-    return depths_m, np.repeat([0, 1], len(sign.evidence)), evidence
+    depths_m, evidence = np.tile(np.array([*landmark.evidence.items()], float).T, 2)
+    return depths_m, np.repeat([0, 1], len(landmark.evidence)), evidence
 
 
-def _downwards(signs: Sequence[Sign], odds: _Odds) -> list[_Step]:
-    depths_m, grounds, reached = _states(signs[0])
+def _downwards(landmarks: Sequence[Landmark], odds: _Odds) -> list[_Step]:
+    depths_m, grounds, reached = _states(landmarks[0])
     reached += np.log(GROUND_SHARES[grounds])
     steps, firm = [_Step(depths_m, grounds, reached, 0, np.empty((0, len(depths_m))))], 0
-    for number, sign in enumerate(signs[1:], 1):
+    for number, landmark in enumerate(landmarks[1:], 1):
         first = max(firm, number - MOST_PASSED - 1)
-        firm = firm if sign.false_per_m else number
+        firm = firm if landmark.false_per_m else number
         sources = np.repeat(range(first, number), [len(step.depths_m) for step in steps[first:]])
         tops_m, top_grounds, above = (
             np.concatenate(each) for each in list(zip(*steps[first:], strict=True))[:3]
         )
-        depths_m, grounds, own = _states(sign)
+        depths_m, grounds, own = _states(landmark)
         from_sources = odds.of_step(sources, tops_m, top_grounds, number, depths_m[grounds == 0]) + own
         reached = np.logaddexp.reduce(above[:, None] + from_sources)
         kept = np.argsort(-reached)[:MOST_KEPT]
@@ -105,7 +105,7 @@ def _downwards(signs: Sequence[Sign], odds: _Odds) -> list[_Step]:
 
 
 def _upwards(steps: Sequence[_Step]) -> list[Values]:
-    """The log-odds of going on to the last sign, from each depth of each."""
+    """The log-odds of going on to the last landmark, from each depth of each."""
     starts = np.cumsum([0, *(len(step.depths_m) for step in steps)])
     onward = np.where(np.arange(starts[-1]) < starts[-2], -np.inf, 0)
     for number, step in reversed(list(enumerate(steps))):
@@ -118,10 +118,15 @@ def _upwards(steps: Sequence[_Step]) -> list[Values]:
 class _Odds:
     """Running sums along the core and down the hole, from which any step's odds follow by subtraction."""
 
-    def __init__(self, signs: Sequence[Sign], runs: Sequence[Run], bulking: float) -> None:
+    def __init__(self, landmarks: Sequence[Landmark], runs: Sequence[Run], bulking: float) -> None:
         self.bulking = bulking
-        self.solid_m, self.rubble_m = np.array([(sign.solid_m, sign.rubble_m) for sign in signs]).T
-        rates = [(sign.false_per_m, sign.false_per_m + sign.unlisted * ENDS_PER_M) for sign in signs]
+        self.solid_m, self.rubble_m = np.array(
+            [(landmark.solid_m, landmark.rubble_m) for landmark in landmarks]
+        ).T
+        rates = [
+            (landmark.false_per_m, landmark.false_per_m + landmark.unlisted * ENDS_PER_M)
+            for landmark in landmarks
+        ]
         self.passed = np.cumsum(np.log(np.where(np.equal(rates, 0), 1, rates)), axis=0)
         self.ends_m = np.array(ends_of(runs))
         self.knots_m = np.array([depth_m for run in runs for depth_m in (run.from_m, run.to_m)] or [0.0])
@@ -129,7 +134,7 @@ class _Odds:
         self.lost_m = np.cumsum([each for run in runs for each in (0.0, run.loss_m)] or [0.0])
 
     def _density(self, solid_m: Values, rubble_m: Values, drilled_m: Values) -> Values:
-        """Per metre of rock, as false signs are counted. Where much is lost, that is many metres of hole."""
+        """The likelihood of the rock, per metre of rock rather than of hole, as false landmarks have it."""
         stretched = (drilled_m / (solid_m + rubble_m).clip(SAME_END_M)).clip(1)
         return fit(solid_m, rubble_m, drilled_m, self.bulking) * stretched
 
@@ -141,7 +146,7 @@ class _Odds:
         target: int,
         bases_m: Values,
     ) -> Values:
-        """The log-odds that the sign at `target` follows each state of `sources`, in each of its states."""
+        """The log-odds of each transition, from the states of `sources` to those of landmark `target`."""
         sources, tops_m = sources[:, None], tops_m[:, None]
 
         def within(sums: Values) -> Values:
@@ -173,19 +178,19 @@ TYPED, BORNE_OUT, WRITTEN, DENIED = 30.0, 4.0, 2.0, -1.5
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class ColumnMarker:
     """A marker `below_m` down the piece numbered `at`. `said` has the depths typed for it or read on it."""
 
     marker: LoggedMarker
     at: int
     below_m: float
-    sign: Sign
+    landmark: Landmark
     said: dict[float, float]
     is_typed: bool
 
     @property
     def may_tie(self) -> bool:
-        return bool(self.sign.evidence)
+        return bool(self.landmark.evidence)
 
     def source_of(self, depth_m: float) -> TieSource:
         return "review" if self.is_typed else "writing" if depth_m in self.said else "runs"
@@ -218,7 +223,7 @@ def boxes_of(column: Column) -> dict[str, tuple[Tie, Tie]]:
     }
 
 
-def sightings_in(column: Column, sums: RockSums, unit: str) -> Iterator[Sighting]:
+def markers_in(column: Column, sums: RockSums, unit: str) -> Iterator[ColumnMarker]:
     """In order down the core."""
     ends_m = ends_of(column.runs)
     for (name, number), group in groupby(enumerate(column.pieces), lambda each: (each[1].photo, each[1].row)):
@@ -228,11 +233,11 @@ def sightings_in(column: Column, sums: RockSums, unit: str) -> Iterator[Sighting
             at, below_m = _among(pieces, marker, row)
             solid_m, rubble_m = sums.between(0, at)
             said = dict(_said(marker, photo, column.runs, ends_m, unit))
-            sign = _sign(marker, (solid_m + below_m, rubble_m), said, photo, ends_m)
+            landmark = _landmark(marker, (solid_m + below_m, rubble_m), said, photo, ends_m)
             x, y = (row.point_at(marker.at) + marker.across * row.diameter_px * row.sideways).tolist()
             where = column.hole, name, number
             logged = LoggedMarker(*where, marker.kind, (x, y), marker.text, confidence=marker.confidence)
-            yield Sighting(logged, at, below_m, sign, said, marker.depth_m is not None)
+            yield ColumnMarker(logged, at, below_m, landmark, said, marker.depth_m is not None)
 
 
 def _among(pieces: Sequence[tuple[int, Piece]], marker: Marker, row: Row) -> tuple[int, float]:
@@ -265,19 +270,19 @@ def _said(
                 yield depth_m, DENIED if runs_between(runs, depth_m, depth_m) else WRITTEN
 
 
-def _sign(
+def _landmark(
     marker: Marker, above_m: tuple[float, float], said: dict[float, float], photo: Photo, ends_m: list[float]
-) -> Sign:
+) -> Landmark:
     """A run's marker may stand for any run's end within reach, unless it bears a depth that may be right."""
     if marker.kind != "run":
-        return Sign(*above_m, said, false_per_m=1)
-    sign, odds = (
-        Sign(*above_m, said, false_per_m(marker), unlisted=1),
+        return Landmark(*above_m, said, false_per_m=1)
+    landmark, odds = (
+        Landmark(*above_m, said, false_per_m(marker), unlisted=1),
         DENIED if set(said.values()) - {DENIED} else 0,
     )
     if marker.depth_m is not None or not ends_m:
-        return sign
-    return replace(sign, evidence=dict.fromkeys(_between(ends_m, *_reach_m(photo)), odds) | said)
+        return landmark
+    return replace(landmark, evidence=dict.fromkeys(_between(ends_m, *_reach_m(photo)), odds) | said)
 
 
 def _reach_m(photo: Photo) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from lithoscope.drillcore.depth.alignment import RockSums, Sighting, boxes_of
+from lithoscope.drillcore.depth.alignment import ColumnMarker, RockSums, boxes_of
 from lithoscope.drillcore.measuring.scale import row_length_m_of
 from lithoscope.drillcore.placing.fit import least_m
 from lithoscope.drillcore.records.column import Column
@@ -19,7 +19,7 @@ from lithoscope.drillcore.records.tray import Point
 
 Ties = list[tuple[Tie, Point | None]]
 # The tie that each marker stands for.
-Found = dict[Sighting, Tie]
+Found = dict[ColumnMarker, Tie]
 
 
 def footings_in(column: Column, digests: Mapping[str, str]) -> Iterator[tuple[Photo, Footing]]:
@@ -89,10 +89,10 @@ class HeldTies:
         settled = {edge.at for name in self._held for edge in boxes[name]}
         self._edges = [edge for edge in edges[1:-1] if edge.at not in settled]
 
-    def reconciled(self, found: Found, sightings: Sequence[Sighting]) -> tuple[Found, Found]:
+    def reconciled(self, found: Found, markers: Sequence[ColumnMarker]) -> tuple[Found, Found]:
         """The markers' ties that are held or that fit among those, and the ones that contradict them."""
         kept, refused = Found(), Found()
-        for name, group in groupby(sightings, lambda seen: seen.marker.photo):
+        for name, group in groupby(markers, lambda seen: seen.marker.photo):
             own = list(group)
             for tie, at_px in self._held.get(name, ()):
                 if at_px and (there := [seen for seen in own if seen.at == tie.at]):
@@ -119,7 +119,7 @@ class HeldTies:
             ties += fitted_ties(marked[index], [top, *edges[index], base], self._column, self._sums)[1:]
         return ties
 
-    def _stretch_of(self, seen: Sighting) -> int:
+    def _stretch_of(self, seen: ColumnMarker) -> int:
         """The number of the anchor above a marker."""
         is_held = seen.marker.photo in self._held
         return self._stretch_at(seen.at if is_held else self._boxes[seen.marker.photo][0].at)

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from lithoscope.drillcore.depth.alignment import (
     DENIED,
+    ColumnMarker,
+    Landmark,
     RockSums,
-    Sighting,
-    Sign,
     align,
     boxes_of,
-    sightings_in,
+    markers_in,
 )
 from lithoscope.drillcore.depth.footings import MARK_DOUBT_M, Found, HeldTies, has_room
 from lithoscope.drillcore.placing.fit import fills
@@ -30,18 +30,18 @@ EDGE_ERRORS_M = {0: -0.4, **{side * off: -2 - 3 * off for side in (-1, 1) for of
 
 def tie(column: Column, options: LogOptions) -> Column:
     sums, found, ties = RockSums(column.pieces), Found(), list[Tie]()
-    sightings, refused = list(sightings_in(column, sums, options.units)), Found()
+    markers, refused = list(markers_in(column, sums, options.units)), Found()
     if column.has_depths:
         boxes = boxes_of(column)
         edges = _edges(column, boxes)
         bulking = options.calibration.rubble_bulking
-        found = _strongest(_aligned(sightings, edges, column, sums, bulking))
+        found = _strongest(_aligned(markers, edges, column, sums, bulking))
         found = _borne_out(found, boxes, column, sums, bulking)
         held = HeldTies(column, boxes, edges, sums)
-        found, refused = held.reconciled(found, sightings)
+        found, refused = held.reconciled(found, markers)
         ties = held.fitted(found)
-    problems = (*_overruled(sightings, found, ties, column, sums, options), *_contradicting(refused, options))
-    return replace(column, ties=tuple(ties), markers=tuple(_listed(sightings, found)), problems=problems)
+    problems = (*_overruled(markers, found, ties, column, sums, options), *_contradicting(refused, options))
+    return replace(column, ties=tuple(ties), markers=tuple(_listed(markers, found)), problems=problems)
 
 
 def _edges(column: Column, boxes: dict[str, tuple[Tie, Tie]]) -> list[Tie]:
@@ -58,19 +58,29 @@ def _edges(column: Column, boxes: dict[str, tuple[Tie, Tie]]) -> list[Tie]:
 
 
 def _aligned(
-    sightings: Sequence[Sighting], edges: list[Tie], column: Column, sums: RockSums, bulking: float
+    markers: Sequence[ColumnMarker], edges: list[Tie], column: Column, sums: RockSums, bulking: float
 ) -> Found:
     """The ties that markers more likely than not stand for."""
 
-    def sign_of(edge: Tie, errors_m: dict[float, float]) -> Sign:
-        return Sign(*sums.between(0, edge.at), {edge.depth_m + off: odds for off, odds in errors_m.items()})
+    def landmark_of(edge: Tie, errors_m: dict[float, float]) -> Landmark:
+        return Landmark(
+            *sums.between(0, edge.at), {edge.depth_m + off: odds for off, odds in errors_m.items()}
+        )
 
-    if not (marked := [(seen.at, seen.sign, seen) for seen in sightings if seen.may_tie]):
+    if not (marked := [(seen.at, seen.landmark, seen) for seen in markers if seen.may_tie]):
         return {}
-    rough = ((edge.at, sign_of(edge, EDGE_ERRORS_M), None) for edge in edges[1:-1])
-    inner: list[tuple[int, Sign, Sighting | None]] = sorted([*rough, *marked], key=lambda each: each[0])
-    signs = [sign_of(edges[0], {0: 0}), *(sign for _, sign, _ in inner), sign_of(edges[-1], {0: 0})]
-    chances = dict(zip((seen for _, _, seen in inner), align(signs, column.runs, bulking)[1:-1], strict=True))
+    rough = ((edge.at, landmark_of(edge, EDGE_ERRORS_M), None) for edge in edges[1:-1])
+    inner: list[tuple[int, Landmark, ColumnMarker | None]] = sorted(
+        [*rough, *marked], key=lambda each: each[0]
+    )
+    landmarks = [
+        landmark_of(edges[0], {0: 0}),
+        *(landmark for _, landmark, _ in inner),
+        landmark_of(edges[-1], {0: 0}),
+    ]
+    chances = dict(
+        zip((seen for _, _, seen in inner), align(landmarks, column.runs, bulking)[1:-1], strict=True)
+    )
     found = {}
     for at, (_, _, seen) in enumerate(marked):
         depth_m = max(chances[seen], key=chances[seen].__getitem__)
@@ -84,8 +94,11 @@ def _aligned(
     return found
 
 
-def _are_together(one: Sighting, other: Sighting) -> bool:
-    return abs(one.sign.solid_m + one.sign.rubble_m - other.sign.solid_m - other.sign.rubble_m) < SAME_END_M
+def _are_together(one: ColumnMarker, other: ColumnMarker) -> bool:
+    return (
+        abs(one.landmark.solid_m + one.landmark.rubble_m - other.landmark.solid_m - other.landmark.rubble_m)
+        < SAME_END_M
+    )
 
 
 def _strongest(found: Found) -> Found:
@@ -107,7 +120,7 @@ def _borne_out(
         drilled_m = below.depth_m - above.depth_m
         return above.given_m < below.given_m and fills(*sums.between(above.at, below.at), drilled_m, bulking)
 
-    def invents_no_loss(seen: Sighting, own: Tie) -> bool:
+    def invents_no_loss(seen: ColumnMarker, own: Tie) -> bool:
         top, base = boxes[seen.marker.photo]
         lacking_m = [
             below.depth_m - above.depth_m - solid_m - rubble_m / bulking
@@ -129,7 +142,7 @@ def _borne_out(
 
 
 def _overruled(
-    sightings: Sequence[Sighting],
+    markers: Sequence[ColumnMarker],
     found: Found,
     ties: Sequence[Tie],
     column: Column,
@@ -137,7 +150,7 @@ def _overruled(
     options: LogOptions,
 ) -> Iterator[Problem]:
     """Each depth that a reviewer typed and that the core does not end up at."""
-    for seen in (seen for seen in sightings if seen.is_typed and not column.photos[0].same_as):
+    for seen in (seen for seen in markers if seen.is_typed and not column.photos[0].same_as):
         (typed_m,) = seen.said
         # Lost core may lie between ties with no rock between them. A piece lies below the last of them.
         beside = [each for each in ties if not sums.rock_m(each.at, seen.at) and seen in found]
@@ -165,9 +178,9 @@ def _contradicting(refused: Found, options: LogOptions) -> Iterator[Problem]:
             )
 
 
-def _listed(sightings: Sequence[Sighting], found: Found) -> Iterator[LoggedMarker]:
+def _listed(markers: Sequence[ColumnMarker], found: Found) -> Iterator[LoggedMarker]:
     """A doubtful marker is listed only if it was tied."""
-    for seen in sightings:
+    for seen in markers:
         if own := found.get(seen):
             yield replace(
                 seen.marker, depth_m=own.given_m, depth_from=own.source, used=True, guessed=own.is_guess

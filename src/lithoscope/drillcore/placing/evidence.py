@@ -38,8 +38,8 @@ Order = Literal["number", "depth", "camera", "none"]
 Depths = tuple[tuple[float, float], ...]
 
 
-class Sign(NamedTuple):
-    """A box's end or a marker, this much rock below the sign before it.
+class Landmark(NamedTuple):
+    """A box's end or a marker, this much rock below the landmark before it.
 
     It has odds for each of its `depths`, and `otherwise` for any other. A run marker has a `false_per_m`.
     """
@@ -54,7 +54,7 @@ class Sign(NamedTuple):
 class Box(NamedTuple):
     """A photo lies at one of its `ranges` (a top, a base and odds), or as one of its `readings` says.
 
-    A reading is a row of signs from its top to its base, and `rock` is all that lies between those.
+    A reading is a row of landmarks from its top to its base, and `rock` is all that lies between those.
     `holes` has odds against any other hole. `order` says what put it after the photo before it, and
     `likeness` has the odds, by their pieces, that it is that photo's twin.
     """
@@ -63,9 +63,9 @@ class Box(NamedTuple):
     length_m: float
     number: int | None
     order: Order
-    rock: Sign = Sign()
+    rock: Landmark = Landmark()
     ranges: tuple[tuple[float, float, float], ...] = ()
-    readings: tuple[tuple[Sign, ...], ...] = ()
+    readings: tuple[tuple[Landmark, ...], ...] = ()
     likeness: float = 0
     is_plain: bool = True
 
@@ -118,21 +118,23 @@ def box_of(photo: Photo, order: Order, last: Photo | None, counts_runs: bool, op
     best = min(1, max((offer.odds for offer in offers), default=0))
     ranges = tuple((offer.from_m, offer.to_m, BOTH_ENDS * best * offer.odds) for offer in offers)
     box = settled_box(photo, order)._replace(rock=rock, ranges=ranges)
-    readings: tuple[tuple[Sign, ...], ...] = tuple(_half_right(photo, best, options))
+    readings: tuple[tuple[Landmark, ...], ...] = tuple(_half_right(photo, best, options))
     if plain_offer(photo):
-        return box._replace(readings=(*readings, (Sign(otherwise=SAME_SLIP if is_typed(photo) else 1), rock)))
-    readings += (_marker_signs(photo, counts_runs, options),)
+        return box._replace(
+            readings=(*readings, (Landmark(otherwise=SAME_SLIP if is_typed(photo) else 1), rock))
+        )
+    readings += (_marker_landmarks(photo, counts_runs, options),)
     return box._replace(
         readings=readings, likeness=twin_odds(photo.tray, last.tray) if last else 0, is_plain=False
     )
 
 
-def _rock(photo: Photo) -> Sign:
+def _rock(photo: Photo) -> Landmark:
     """Its base, below all its rock. That is rounded, so that most edits in review change nothing here."""
-    return Sign(round(20 * photo.solid_m) / 20, round(20 * photo.rubble_m) / 20)
+    return Landmark(round(20 * photo.solid_m) / 20, round(20 * photo.rubble_m) / 20)
 
 
-def _half_right(photo: Photo, best: float, options: LogOptions) -> Iterator[tuple[Sign, Sign]]:
+def _half_right(photo: Photo, best: float, options: LogOptions) -> Iterator[tuple[Landmark, Landmark]]:
     """The readings in which only a top is right, or only a base. Rival offers share that chance."""
     if offers := photo.place.offers:
         supports = np.array([support(photo, offer, options) for offer in offers]) + 1e-9
@@ -140,49 +142,60 @@ def _half_right(photo: Photo, best: float, options: LogOptions) -> Iterator[tupl
         halves = (ONE_END * best * np.where(odds > 1, odds**0.5, odds * supports / supports.sum())).tolist()
         tops = tuple(zip((offer.from_m for offer in offers), halves, strict=True))
         bases = tuple(zip((offer.to_m for offer in offers), halves, strict=True))
-        yield Sign(depths=tops, otherwise=0), _rock(photo)
-        yield Sign(), _rock(photo)._replace(depths=bases, otherwise=0)
+        yield Landmark(depths=tops, otherwise=0), _rock(photo)
+        yield Landmark(), _rock(photo)._replace(depths=bases, otherwise=0)
 
 
-def _marker_signs(photo: Photo, counts_runs: bool, options: LogOptions) -> tuple[Sign, ...]:
+def _marker_landmarks(photo: Photo, counts_runs: bool, options: LogOptions) -> tuple[Landmark, ...]:
     """Its top, its markers and its base. With no runs to count, a marker says only what is written on it."""
-    marked: list[Sign] = []
-    for sign in _without_counts(list(_markers(photo, options.units)), options.calibration.rubble_bulking):
-        if marked and sum(sign[:2]) - sum(marked[-1][:2]) < SAME_END_M:
+    marked: list[Landmark] = []
+    for landmark in _without_counts(list(_markers(photo, options.units)), options.calibration.rubble_bulking):
+        if marked and sum(landmark[:2]) - sum(marked[-1][:2]) < SAME_END_M:
             last = marked.pop()
-            rates = filter(None, (last.false_per_m, sign.false_per_m))
-            sign = sign._replace(depths=last.depths + sign.depths, false_per_m=min(rates, default=0))
-        marked.append(sign)
-    marked = [sign for sign in marked if sign.depths or (counts_runs and sign.false_per_m)]
+            rates = filter(None, (last.false_per_m, landmark.false_per_m))
+            landmark = landmark._replace(
+                depths=last.depths + landmark.depths, false_per_m=min(rates, default=0)
+            )
+        marked.append(landmark)
+    marked = [landmark for landmark in marked if landmark.depths or (counts_runs and landmark.false_per_m)]
     # A number at a corner may have been found as a marker too, and is then one witness.
-    seen_m = {depth_m for sign in marked for depth_m, _ in sign.depths}
+    seen_m = {depth_m for landmark in marked for depth_m, _ in landmark.depths}
     tops, bases = (
         tuple((d, ON_A_MARKER[-1]) for d in own if d not in seen_m) for own in photo.place.corners_m
     )
-    signs = [Sign(), Sign(depths=tops), *marked, Sign(photo.solid_m, photo.rubble_m, bases)]
+    landmarks = [Landmark(), Landmark(depths=tops), *marked, Landmark(photo.solid_m, photo.rubble_m, bases)]
     return tuple(
-        Sign(round(sign.solid_m - last.solid_m, 2), round(sign.rubble_m - last.rubble_m, 2), *sign[2:])
-        for last, sign in pairwise(signs)
+        Landmark(
+            round(landmark.solid_m - last.solid_m, 2),
+            round(landmark.rubble_m - last.rubble_m, 2),
+            *landmark[2:],
+        )
+        for last, landmark in pairwise(landmarks)
     )
 
 
-def _without_counts(markers: Sequence[tuple[Sign, bool]], bulking: float) -> Iterator[Sign]:
+def _without_counts(markers: Sequence[tuple[Landmark, bool]], bulking: float) -> Iterator[Landmark]:
     """Loggers number the pieces too. So a whole number on the core is a depth only if the rock agrees."""
-    signs = [sign._replace(depths=sign.depths[:1]) if is_whole else sign for sign, is_whole in markers]
-    written = [sign for sign in signs if sign.depths]
+    landmarks = [
+        landmark._replace(depths=landmark.depths[:1]) if is_whole else landmark
+        for landmark, is_whole in markers
+    ]
+    written = [landmark for landmark in landmarks if landmark.depths]
     agreed = {
-        sign
+        landmark
         for above, below in pairwise(written)
         for (top_m, _), (base_m, _) in product(above.depths, below.depths)
         if fills(below.solid_m - above.solid_m, below.rubble_m - above.rubble_m, base_m - top_m, bulking)
-        for sign in (above, below)
+        for landmark in (above, below)
     }
     return (
-        sign for sign, (_, is_whole) in zip(signs, markers, strict=True) if not is_whole or sign in agreed
+        landmark
+        for landmark, (_, is_whole) in zip(landmarks, markers, strict=True)
+        if not is_whole or landmark in agreed
     )
 
 
-def _markers(photo: Photo, unit: str) -> Iterator[tuple[Sign, bool]]:
+def _markers(photo: Photo, unit: str) -> Iterator[tuple[Landmark, bool]]:
     """Each with all the photo's rock above it, and whether it is a whole number written on the core."""
     above_m = np.zeros(2)
     for row, scale in zip(photo.tray.rows, photo.mm_per_px, strict=True):
@@ -194,7 +207,10 @@ def _markers(photo: Photo, unit: str) -> Iterator[tuple[Sign, bool]]:
             depths = depths if marker.depth_m is None else ((marker.depth_m, TYPED_MARKER),)
             solid_m, rubble_m = (above_m + _rock_m(row, scale, marker.at)).tolist()
             is_whole = marker.kind == "mark" and marker.depth_m is None and not DECIMALS.search(marker.text)
-            yield Sign(solid_m, rubble_m, depths, 1, false_per_m(marker) * (marker.kind == "run")), is_whole
+            yield (
+                Landmark(solid_m, rubble_m, depths, 1, false_per_m(marker) * (marker.kind == "run")),
+                is_whole,
+            )
         above_m += _rock_m(row, scale, 1)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lithoscope.drillcore.placing.evidence import Sign
+from lithoscope.drillcore.placing.evidence import Landmark
 from lithoscope.drillcore.placing.fit import Values
 from lithoscope.drillcore.placing.markers import MISSED_ENDS
 from lithoscope.drillcore.records.drilling import Run, ends_of
@@ -20,7 +20,7 @@ CELL_M = 0.1
 
 
 class Grid:
-    """Its arrays are holes x cells. `written_m` are the depths that signs give, the likeliest last."""
+    """Its arrays are holes x cells. `written_m` are the depths that landmarks give, the likeliest last."""
 
     def __init__(
         self, runs: Mapping[str, Sequence[Run]], written_m: Sequence[float], reach_m: float, least_cells: int
@@ -73,17 +73,17 @@ class Grid:
         cells[at, self.index(at, depth_m)] = 1
         return cells
 
-    def odds(self, sign: Sign) -> Values:
+    def odds(self, landmark: Landmark) -> Values:
         """How likely it is in each cell. A run marker is likelier at a run's end than within the run."""
-        odds = np.full_like(self.collar, sign.otherwise)
-        for hole in range(len(self.holes)) if sign.depths else ():
-            depths_m, each = np.array(sign.depths).T
+        odds = np.full_like(self.collar, landmark.otherwise)
+        for hole in range(len(self.holes)) if landmark.depths else ():
+            depths_m, each = np.array(landmark.depths).T
             at = self.index(hole, depths_m).clip(max=len(self.cells) - 1)
             np.add.at(odds[hole], at, each * (self.cells[at] == self._cells(hole, depths_m)))
-        if sign.false_per_m:
+        if landmark.false_per_m:
             found_per_m = self._ends * (1 - MISSED_ENDS) / MISSED_ENDS / CELL_M
-            odds *= (sign.false_per_m + found_per_m) / (
-                sign.false_per_m + (1 - MISSED_ENDS) * self._ends_per_m
+            odds *= (landmark.false_per_m + found_per_m) / (
+                landmark.false_per_m + (1 - MISSED_ENDS) * self._ends_per_m
             )
         return odds
 

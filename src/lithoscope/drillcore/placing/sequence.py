@@ -1,8 +1,8 @@
 """The chance of each hole and depth for a series of boxes, by the forward-backward algorithm.
 
 This is a hidden Markov model. Its state is the hole, the ground's recovery, and the depth on a fine grid.
-Within a box the depth advances as `fit` says, and each sign weighs it. From one photo to the next, the step
-is to the next box, past missing boxes, to a twin, to a new hole, or to a photo that belongs elsewhere.
+Within a box the depth advances as `fit` says, and each landmark weighs it. From one photo to the next, the
+step is to the next box, past missing boxes, to a twin, to a new hole, or to a photo that belongs elsewhere.
 Two photos may also be swapped.
 """
 
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lithoscope.drillcore.placing.evidence import ON_A_MARKER, ONE_END, Box, Order, Sign
+from lithoscope.drillcore.placing.evidence import ON_A_MARKER, ONE_END, Box, Landmark, Order
 from lithoscope.drillcore.placing.fit import GROUND_SHARES, Values, fit, ground_changes
 from lithoscope.drillcore.placing.grid import CELL_M, Grid
 from lithoscope.drillcore.records.drilling import Run
@@ -59,7 +59,7 @@ STEPS: dict[Order, Steps] = {
     # A photo whose neighbours are not those that it was taken between.
     "none": Steps(0.2, 0.2, 0.1, 0.03, 1.0, 0.02, 0),
 }
-# Before any sign is read, a box is as likely to start in one cell as in any of so many others.
+# Before any landmark is read, a box is as likely to start in one cell as in any of so many others.
 CELLS, MARGIN_M = 3000, 15
 # Written depths may leave out a little core that was lost between two boxes.
 SMALL_GAP, SMALL_GAP_CELLS = 0.05, 5
@@ -179,8 +179,8 @@ class _Model:
 
     def _written_m(self) -> list[float]:
         """A marker's depth that is far from all others has no second witness, and needs no cells."""
-        signs = (sign for box in self.boxes for reading in box.readings for sign in reading)
-        written = [depth for sign in signs for depth in sign.depths]
+        landmarks = (landmark for box in self.boxes for reading in box.readings for landmark in reading)
+        written = [depth for landmark in landmarks for depth in landmark.depths]
         written += [
             (end_m, max(own[2], ONE_END)) for box in self.boxes for own in box.ranges for end_m in own[:2]
         ]
@@ -280,20 +280,20 @@ class _Model:
                 spanned[hole, :, base] += belief[hole, :, top] @ step
         return spanned
 
-    def _operators(self, box: Box, reading: Sequence[Sign]) -> list[Operator]:
+    def _operators(self, box: Box, reading: Sequence[Landmark]) -> list[Operator]:
         operators: list[Operator] = []
-        for last, sign in zip([None, *reading], reading, strict=False):
+        for last, landmark in zip([None, *reading], reading, strict=False):
             if last:
-                operators.append(partial(self._advance, box, last, sign))
-            operators.append(_times(self.grid.odds(sign)[:, None]))
+                operators.append(partial(self._advance, box, last, landmark))
+            operators.append(_times(self.grid.odds(landmark)[:, None]))
         return operators
 
-    def _advance(self, box: Box, last: Sign, sign: Sign, belief: Values, upwards: bool) -> Values:
-        """Over the rock between two signs."""
-        rock_m = sign.solid_m + sign.rubble_m
+    def _advance(self, box: Box, last: Landmark, landmark: Landmark, belief: Values, upwards: bool) -> Values:
+        """Over the rock between two landmarks."""
+        rock_m = landmark.solid_m + landmark.rubble_m
         cells = round((3 * rock_m + 5) / CELL_M)
-        kernels = _lengths(sign.solid_m, sign.rubble_m, cells, self.bulking).copy()
-        if last.false_per_m and sign.false_per_m:
+        kernels = _lengths(landmark.solid_m, landmark.rubble_m, cells, self.bulking).copy()
+        if last.false_per_m and landmark.false_per_m:
             kernels[:, 0] = 0  # two markers do not end one run
         changes = ground_changes(rock_m)
         belief = belief if upwards else changes.T @ belief

@@ -51,7 +51,7 @@ def box_round(points: ArrayLike) -> Box:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class SeenMarker:
     """A marker, with the stretch of its row that it covers, and whether it stands in the channel there."""
 
     marker: Marker
@@ -78,7 +78,7 @@ class MarkingMaps:
         chances = np.concatenate([odds / odds.sum(axis=0), sigmoid(logits[STANDS:])])
         return cls(frame, chances, resized(strip, 1 / CELL_PX))
 
-    def sightings(self) -> list[Sighting]:
+    def markers(self) -> list[SeenMarker]:
         """A patch in which one kind is the likeliest is a marker, unless it is a shred of a likelier one."""
         chances, found = self.chances[:NO_MARKER], []
         likeliest = np.where(chances.max(axis=0) > LEAST_CONFIDENCE, chances.argmax(axis=0), NO_MARKER)
@@ -86,9 +86,9 @@ class MarkingMaps:
             count, patches = cv2.connectedComponents((likeliest == number).astype(np.uint8), connectivity=4)
             bodies = (chances[number] * (patches == each) for each in range(1, count))
             found += [
-                self._sighting(kind, body) for body in bodies if kind in ON_WALLS or self._in_channel(body)
+                self._marker(kind, body) for body in bodies if kind in ON_WALLS or self._in_channel(body)
             ]
-        kept: list[Sighting] = []
+        kept: list[SeenMarker] = []
         for seen in sorted(found, key=lambda seen: -seen.marker.confidence):
             if seen.marker.confidence >= LEAST_CONFIDENCE and not any(
                 self._adjoin(seen, each) for each in kept
@@ -113,7 +113,7 @@ class MarkingMaps:
         x, y = (self.frame.to_strip(points) // CELL_PX).astype(int).T
         return self.chances[INK, y.clip(0, HEIGHT_PX // CELL_PX - 1), x.clip(0, self.chances.shape[2] - 1)]
 
-    def _sighting(self, kind: MarkerKind, chances: Floats) -> Sighting:
+    def _marker(self, kind: MarkerKind, chances: Floats) -> SeenMarker:
         chance = np.sort(chances[chances > 0])[-LEAST_CELLS[kind] :].sum() / LEAST_CELLS[kind]
         confidence = float(np.interp(chance, MARKER_CHANCES, (0, 0.5, 1)))
         body = chances > chances.max() / 2
@@ -127,7 +127,7 @@ class MarkingMaps:
         marker = Marker(at, kind, round(confidence, 3), across, box_round(corners), tint=self._tint(body))
         on_axis = top * CELL_PX < HEIGHT_PX / 2 < bottom * CELL_PX
         stands = bool(self.chances[STANDS][body].mean() > 0.5)
-        return Sighting(marker, self._position(left), self._position(right), on_axis, stands)
+        return SeenMarker(marker, self._position(left), self._position(right), on_axis, stands)
 
     def _tint(self, body: NDArray[np.bool_]) -> tuple[int, int]:
         """That of its more colourful half, since a marker that leans has rock in its patch too."""
@@ -140,7 +140,7 @@ class MarkingMaps:
         beyond_px = max(self.frame.x_of(0) - x, x - self.frame.x_of(1))
         return bool(abs(y - HEIGHT_PX / 2) < NEXT_ROW * CORE_PX and beyond_px < END_WALL * CORE_PX)
 
-    def _adjoin(self, one: Sighting, other: Sighting) -> bool:
+    def _adjoin(self, one: SeenMarker, other: SeenMarker) -> bool:
         row = self.frame.row
         along = (max(one.start, other.start) - min(one.end, other.end)) * row.length_px / row.diameter_px
         across = abs(one.marker.across - other.marker.across)

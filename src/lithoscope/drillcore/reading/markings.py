@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lithoscope.drillcore.reading.marking_maps import Box, MarkingMaps, Sighting, box_round
+from lithoscope.drillcore.reading.marking_maps import Box, MarkingMaps, SeenMarker, box_round
 from lithoscope.drillcore.reading.pieces import divided
 from lithoscope.drillcore.reading.profile import BLOCK, Profile
 from lithoscope.drillcore.reading.strips import StripFrame
@@ -39,27 +39,27 @@ def divided_among_markings(
 
     `joints` is the tracer's chance of a joint at each pixel of the strip in `frame`.
     """
-    sightings = _borne_out(maps, profile)
-    firm = [seen for seen in sightings if seen.marker.confidence >= FIRM and seen.marker.kind != "mark"]
+    found = _borne_out(maps, profile)
+    firm = [seen for seen in found if seen.marker.confidence >= FIRM and seen.marker.kind != "mark"]
     row = maps.frame.row
     row = divided(row, _with_markers(profile, firm, row), _ends_among(ends, firm, maps, frame, joints))
-    return replace(row, markers=_seated(row, sightings), crosses=maps.crosses())
+    return replace(row, markers=_seated(row, found), crosses=maps.crosses())
 
 
-def _borne_out(maps: MarkingMaps, profile: Profile) -> list[Sighting]:
+def _borne_out(maps: MarkingMaps, profile: Profile) -> list[SeenMarker]:
     """The markers that were seen, the surer where the profile has a block too."""
 
-    def surer(seen: Sighting) -> Sighting:
+    def surer(seen: SeenMarker) -> SeenMarker:
         if seen.marker.kind == "mark" or not seen.on_axis:
             return seen
         evidence = BLOCK_EVIDENCE * float(profile.classes[BLOCK, _columns(profile, seen)].max())
         confidence = round(1 - (1 - seen.marker.confidence) * (1 - evidence), 3)
         return replace(seen, marker=replace(seen.marker, confidence=confidence))
 
-    return list(map(surer, maps.sightings()))
+    return list(map(surer, maps.markers()))
 
 
-def _with_markers(profile: Profile, firm: Sequence[Sighting], row: Row) -> Profile:
+def _with_markers(profile: Profile, firm: Sequence[SeenMarker], row: Row) -> Profile:
     """A marker that stands in the channel is a block. One that lies on the core is none, and hides it."""
     for seen in sorted((seen for seen in firm if seen.on_axis), key=lambda seen: seen.stands):
         columns, log_odds = _columns(profile, seen), np.zeros(len(profile.ends), np.float32)
@@ -74,7 +74,7 @@ def _with_markers(profile: Profile, firm: Sequence[Sighting], row: Row) -> Profi
 
 
 def _ends_among(
-    ends: Sequence[Break], firm: Sequence[Sighting], maps: MarkingMaps, frame: StripFrame, joints: Floats
+    ends: Sequence[Break], firm: Sequence[SeenMarker], maps: MarkingMaps, frame: StripFrame, joints: Floats
 ) -> list[Break]:
     """A line of ink, or the edge of a tag that lies on the core, is no end. But a run ends at its tag."""
     row = maps.frame.row
@@ -104,14 +104,14 @@ def _ends_among(
     return weighed
 
 
-def _seated(row: Row, sightings: Sequence[Sighting]) -> tuple[Marker, ...]:
+def _seated(row: Row, found: Sequence[SeenMarker]) -> tuple[Marker, ...]:
     """The markers in order. Each block has one on it, or the log would take it for a sure run block."""
-    markers = [seen.marker for seen in sightings]
+    markers = [seen.marker for seen in found]
     for block in (span for span in row.spans if span.kind == "block"):
         if any(block.start <= marker.at <= block.end for marker in markers if marker.kind != "mark"):
             continue
         middle = (block.start + block.end) / 2
-        over = (seen.marker for seen in sightings if seen.start < block.end and block.start < seen.end)
+        over = (seen.marker for seen in found if seen.start < block.end and block.start < seen.end)
         if free := [marker for marker in over if marker.kind != "mark" and marker in markers]:
             marker = max(free, key=lambda marker: marker.confidence)
             markers[markers.index(marker)] = replace(marker, at=middle)
@@ -136,12 +136,12 @@ def each_marker_once(rows: Sequence[Row]) -> tuple[Row, ...]:
     return tuple(replace(row, markers=tuple(m for m in row.markers if is_nearest(m, row))) for row in rows)
 
 
-def _hiding(seen: Sighting, row: Row) -> float:
+def _hiding(seen: SeenMarker, row: Row) -> float:
     """1 if a marker covers the core from side to side. A little that shows beside it tells much."""
     return float(_under([seen.marker], _square_across(row, seen.marker.at), 0).mean() ** 4)
 
 
-def _columns(profile: Profile, seen: Sighting) -> slice:
+def _columns(profile: Profile, seen: SeenMarker) -> slice:
     width = len(profile.ends)
     first = min(round(seen.start * width), width - 1)
     return slice(first, max(first + 1, round(seen.end * width)))

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lithoscope.drillcore.records.tray import Row
+from lithoscope.drillcore.records.tray import Axis, Row
 from lithoscope.images import Pixels
 
 # What the networks see: the core's thickness, and the strip's height.
@@ -66,6 +66,22 @@ class StripFrame:
         if finer > 1:
             strip = cv2.resize(strip, (self.width_px, self.height_px), interpolation=cv2.INTER_AREA)
         return np.asarray(strip)
+
+
+@dataclass(frozen=True)
+class Band(Axis):
+    """A rectangle in a photo, by its middle line and its width: a margin, a tape or a line of text."""
+
+    width_px: float
+
+    @property
+    def middle(self) -> NDArray[np.float64]:
+        return np.add(self.start, self.end) / 2
+
+    def frame(self, width_px: float, height_px: int, multiple_px: int = 1) -> StripFrame:
+        """A strip that is `height_px` high, in which the band is `width_px` wide."""
+        row = Row(self.start, self.end, self.width_px)
+        return StripFrame.around(row, width_px, height_px, multiple_px=multiple_px)
 
 
 def projected(points: ArrayLike, homography: NDArray[np.floating]) -> NDArray[np.float64]:

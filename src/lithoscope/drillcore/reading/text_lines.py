@@ -1,4 +1,4 @@
-"""Reading boxes of text, whichever way up they lie. A box is given as a row is, by its axis and its width."""
+"""Reading boxes of text, whichever way up they lie."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from lithoscope.drillcore.reading.strips import StripFrame
+from lithoscope.drillcore.reading.strips import Band
 from lithoscope.drillcore.records.tray import Point, Row
 from lithoscope.drillcore.records.writing import Line, Ruler, Writing
 from lithoscope.images import Raster
@@ -24,7 +24,7 @@ FIGURES = set("0123456789.,")
 MOST_OTHERS = 8
 
 
-def read_lines(photo: Raster, areas: Sequence[Sequence[Row]]) -> list[Line]:
+def read_lines(photo: Raster, areas: Sequence[Sequence[Band]]) -> list[Line]:
     """Boxes of one area and one shape are the same way up, and most likely as the photo's longest line is."""
     groups = [
         [box for box in area if _headings(box) == way] for area in areas for way in set(map(_headings, area))
@@ -41,17 +41,17 @@ def read_lines(photo: Raster, areas: Sequence[Sequence[Row]]) -> list[Line]:
     return sorted(lines, key=lambda line: float(order @ line.start))
 
 
-def is_stubby(box: Row) -> bool:
+def is_stubby(box: Band) -> bool:
     """One or two figures are as high as they are long, and may run any way."""
-    return box.length_px < STUBBY * box.diameter_px
+    return box.length_px < STUBBY * box.width_px
 
 
-def _headings(box: Row) -> tuple[tuple[int, int], ...]:
+def _headings(box: Band) -> tuple[tuple[int, int], ...]:
     return tuple(heading for heading in HEADINGS if is_stubby(box) or abs(box.direction @ heading) > 0.7)
 
 
 def _right_way_up(
-    photo: Raster, boxes: Sequence[Row], usual: tuple[int, int]
+    photo: Raster, boxes: Sequence[Band], usual: tuple[int, int]
 ) -> tuple[tuple[int, int], list[Line]]:
     """Only the longest are tried the other ways, and only if the usual way reads badly."""
     boxes = sorted(boxes, key=lambda box: -box.length_px)
@@ -65,12 +65,12 @@ def _right_way_up(
     return best, tried + [_read_box(photo, turned(box, best)) for box in boxes[TRIED:]]
 
 
-def turned(box: Row, heading: tuple[int, int]) -> Row:
+def turned(box: Band, heading: tuple[int, int]) -> Band:
     """The same rectangle, with its axis running that way."""
     if abs(box.direction @ heading) < 0.7:
-        half = box.sideways * box.diameter_px / 2
-        (x0, y0), (x1, y1) = (box.point_at(0.5) + np.array([-half, half])).round(1).tolist()
-        box = Row((x0, y0), (x1, y1), round(box.length_px, 1))
+        half = box.sideways * box.width_px / 2
+        (x0, y0), (x1, y1) = (box.middle + np.array([-half, half])).round(1).tolist()
+        box = Band((x0, y0), (x1, y1), round(box.length_px, 1))
     return box if box.direction @ heading > 0 else replace(box, start=box.end, end=box.start)
 
 
@@ -78,8 +78,8 @@ def _confidence(lines: Sequence[Line]) -> float:
     return fmean(line.confidence for line in lines)
 
 
-def _read_box(photo: Raster, box: Row) -> Line:
-    frame = StripFrame.around(box, LINE_PX, LINE_PX, multiple_px=STEP_PX)
+def _read_box(photo: Raster, box: Band) -> Line:
+    frame = box.frame(LINE_PX, LINE_PX, STEP_PX)
     glyphs = read_line(frame.cut(photo.pixels, photo.scale))
     seen = [glyph for glyph in glyphs if glyph.text]
     stretch = frame.width_px / (frame.x_of(1) - frame.x_of(0))
@@ -87,7 +87,7 @@ def _read_box(photo: Raster, box: Row) -> Line:
         "".join(glyph.text for glyph in seen),
         box.start,
         box.end,
-        box.diameter_px,
+        box.width_px,
         confidence=round(fmean(glyph.chance for glyph in seen), 2) if seen else 0,
         positions=tuple(round(0.5 + (glyph.at - 0.5) * stretch, 3) for glyph in seen),
         others=tuple(sorted(_others(glyphs), key=lambda other: -other[1])[:MOST_OTHERS]),

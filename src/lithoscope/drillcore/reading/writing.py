@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lithoscope.drillcore.reading.strips import StripFrame, brightened
+from lithoscope.drillcore.reading.strips import Band, brightened
 from lithoscope.drillcore.reading.text_lines import is_stubby, read_lines, turned, with_ruler_apart
 from lithoscope.drillcore.records.tray import Marker, Point, Row, Tray
 from lithoscope.drillcore.records.writing import Line, Ruler, Writing
@@ -42,7 +42,7 @@ def _read_margins(photo: Raster, tray: Tray, row: Row) -> Writing:
     scale = max(CORE_PX / row.diameter_px, LEAST_PHOTO_PX / max(tray.size_px))
     small = Raster(resized(photo.pixels, min(1, scale / photo.scale)), photo.size_px)
 
-    def read(areas: Iterable[Row]) -> Writing:
+    def read(areas: Iterable[Band]) -> Writing:
         boxes = [_find_boxes(small, area, min(scale, _most_scale(area))) for area in areas]
         return with_ruler_apart(read_lines(photo, boxes), row)
 
@@ -50,7 +50,7 @@ def _read_margins(photo: Raster, tray: Tray, row: Row) -> Writing:
     has_depths, is_upright = any(map(_may_be_depths, level.lines)), abs(row.direction[1]) > 0.7
     if has_depths and (level.ruler or not is_upright):
         return level
-    sideways = read(turned(area, (0, 1)) for area in margins if area.diameter_px > area.length_px)
+    sideways = read(turned(area, (0, 1)) for area in margins if area.width_px > area.length_px)
     more = () if has_depths else filter(_may_be_depths, sideways.lines)
     return Writing((*level.lines, *more), level.ruler or sideways.ruler)
 
@@ -59,16 +59,16 @@ def _may_be_depths(line: Line) -> bool:
     return sum(map(str.isdigit, line.text)) >= FEWEST_FIGURES
 
 
-def _read_tape(photo: Raster, tape: Row, row: Row) -> Ruler | None:
-    boxes = _find_boxes(photo, tape, TAPE_PX / tape.diameter_px)
+def _read_tape(photo: Raster, tape: Band, row: Row) -> Ruler | None:
+    boxes = _find_boxes(photo, tape, TAPE_PX / tape.width_px)
     return with_ruler_apart(read_lines(photo, [boxes]), row).ruler
 
 
-def _most_scale(margin: Row) -> float:
-    return math.sqrt(MOST_MARGIN_PIXELS / (margin.length_px * margin.diameter_px))
+def _most_scale(margin: Band) -> float:
+    return math.sqrt(MOST_MARGIN_PIXELS / (margin.length_px * margin.width_px))
 
 
-def with_marker_texts(photo: Raster, row: Row) -> Row:
+def with_marker_texts(photo: Raster, row: Row) -> Band:
     """Sample tickets and spacers carry no depth, and are not read. A mark that is illegible is left out."""
     markers = (
         replace(marker, text=_marker_text(photo, marker)) if marker.kind in ("run", "mark") else marker
@@ -83,24 +83,24 @@ def _marker_text(photo: Raster, marker: Marker) -> str:
     if (side_px := math.sqrt(width_px * height_px)) < SMALLEST_MARKER_PX:
         return ""
     x, y = (left + right) / 2, (top + bottom) / 2
-    face = Row((x - width_px / 2, y), (x + width_px / 2, y), height_px)
+    face = Band((x - width_px / 2, y), (x + width_px / 2, y), height_px)
     boxes = _find_boxes(photo, face, min(3, MARKER_PX / side_px))
     # A depth of one or two figures stands alone. Beside other writing, so short a box is a blot or a count.
     lines = read_lines(photo, [[box for box in boxes if not is_stubby(box)] or boxes[:1]])
     return "; ".join(line.text for line in lines)
 
 
-def _find_boxes(photo: Raster, area: Row, scale: float) -> list[Row]:
-    """The lines of text in an area, the tallest first. Like the area, each is an axis and a width."""
-    height_px = area.diameter_px * scale
-    frame = StripFrame.around(area, height_px, math.ceil(height_px))
+def _find_boxes(photo: Raster, area: Band, scale: float) -> list[Band]:
+    """The lines of text in an area, the tallest first."""
+    height_px = area.width_px * scale
+    frame = area.frame(height_px, math.ceil(height_px))
     boxes = []
     for box in find_text(brightened(frame.cut(photo.pixels, photo.scale))):
         (x0, y0), (x1, y1) = (
             frame.to_photo([box.middle - box.along, box.middle + box.along]).round(1).tolist()
         )
-        boxes.append(Row((x0, y0), (x1, y1), round(float(box.height_px / scale), 1)))
-    return sorted(boxes, key=lambda box: -box.diameter_px)[:MOST_LINES]
+        boxes.append(Band((x0, y0), (x1, y1), round(float(box.height_px / scale), 1)))
+    return sorted(boxes, key=lambda box: -box.width_px)[:MOST_LINES]
 
 
 # The parts of a photo that are not core, where boards, labels, box edges and rulers are.
@@ -113,8 +113,8 @@ OVERLAP = 0.15
 Patch = tuple[float, float, float, float]
 
 
-def margins_of(tray: Tray) -> list[Row]:
-    """Rectangles square to the rows, each given by its axis, which is as level as can be, and its width."""
+def margins_of(tray: Tray) -> list[Band]:
+    """Bands square to the rows, each running as nearly level as it can."""
     diameter_px = float(np.median([row.diameter_px for row in tray.rows]))
     along = np.median(
         [row.direction * np.sign(row.direction @ tray.rows[0].direction) for row in tray.rows], 0
@@ -150,7 +150,7 @@ def _around(rows: list[Patch], photo: Patch, diameter_px: float) -> Iterator[Pat
     yield min(row[2] for row in rows), high, right, low
 
 
-def _level(patch: Patch, axes: NDArray[np.float64]) -> Row:
+def _level(patch: Patch, axes: NDArray[np.float64]) -> Band:
     left, top, right, bottom = patch
     x, y = (left + right) / 2, (top + bottom) / 2
     if abs(axes[0, 0]) >= abs(axes[0, 1]):
@@ -158,7 +158,7 @@ def _level(patch: Patch, axes: NDArray[np.float64]) -> Row:
     else:
         ends, width_px = [(x, bottom), (x, top)], right - left
     start, end = (np.array(ends) @ axes).tolist()
-    return Row(tuple(start), tuple(end), float(width_px))
+    return Band(tuple(start), tuple(end), float(width_px))
 
 
 # Where a tape lies beside the rows. Its numbers are too small to be seen without a closer look.
@@ -174,24 +174,25 @@ FEWEST_TICKS = 6
 STANDS_OUT, FAINTEST = 5, 3
 
 
-def find_tapes(photo: Raster, tray: Tray) -> Iterator[Row]:
+def find_tapes(photo: Raster, tray: Tray) -> Iterator[Band]:
     """Stretches of the bands, along the rows, that have even ticks."""
     row = max(tray.rows, key=lambda row: row.length_px)
     sides = (np.array([other.point_at(0.5) for other in tray.rows]) - row.start) @ row.sideways
     across_px = float(np.ptp(sides) + 2 * REACH * row.diameter_px)
-    tried: list[Row] = []
+    tried: list[Band] = []
     for place in PLACES:
         middle = row.point_at(place) + (sides.min() + sides.max()) / 2 * row.sideways
         for point in _ticked(photo, _along(row, middle, TRIED * row.diameter_px, across_px), row):
-            if all(other.distance_px(point) > other.diameter_px / 2 for other in (*tray.rows, *tried)):
+            on_core = any(other.distance_px(point) <= other.diameter_px / 2 for other in tray.rows)
+            if not on_core and all(abs((point - t.middle) @ t.sideways) > t.width_px / 2 for t in tried):
                 tried.append(_along(row, np.array(point), READ * row.length_px, BAND * row.diameter_px))
                 yield tried[-1]
 
 
-def _ticked(photo: Raster, area: Row, row: Row) -> list[Point]:
+def _ticked(photo: Raster, area: Band, row: Row) -> list[Point]:
     """The middles of the area's slices that have even ticks, the plainest first."""
-    height_px = area.diameter_px * GRADUATED_PX / row.diameter_px
-    frame = StripFrame.around(area, height_px, int(height_px // SLICE_PX) * SLICE_PX)
+    height_px = area.width_px * GRADUATED_PX / row.diameter_px
+    frame = area.frame(height_px, int(height_px // SLICE_PX) * SLICE_PX)
     evenness = _evenness(cv2.cvtColor(frame.cut(photo.pixels, photo.scale), cv2.COLOR_RGB2GRAY))
     slices = np.argsort(-evenness)[: np.count_nonzero(evenness > STANDS_OUT)]
     middles = np.column_stack([np.full(len(slices), frame.width_px / 2), (slices + 0.5) * SLICE_PX])
@@ -207,7 +208,7 @@ def _evenness(grey: np.ndarray) -> np.ndarray:
     return np.asarray((swings / usual)[:, FEWEST_TICKS:].max(axis=1))
 
 
-def _along(row: Row, middle: np.ndarray, length_px: float, width_px: float) -> Row:
+def _along(row: Row, middle: np.ndarray, length_px: float, width_px: float) -> Band:
     half = row.direction * length_px / 2 * np.sign(row.direction[np.abs(row.direction).argmax()])
     (x0, y0), (x1, y1) = (middle - half).tolist(), (middle + half).tolist()
-    return Row((x0, y0), (x1, y1), width_px)
+    return Band((x0, y0), (x1, y1), width_px)

@@ -111,27 +111,11 @@ class Cross:
 
 
 @dataclass(frozen=True)
-class Row:
-    """A channel of a tray, between its inner ends on the core's axis.
-
-    `spans` are in order and do not overlap; a narrow gap between two may be uncovered. Two solid spans in
-    succession have exactly one of `breaks` between them. `doubts` are possible breaks inside solid spans
-    that were not counted, and `rivals` are parts of spans that may be of another kind, with its chance.
-    `open_ends` says, for start and end, that the photo's edge cuts the row there.
-    `taper` is how many times as large things look at its end as at its start, and `diameter_px` is the mean.
-    """
+class Axis:
+    """A straight line in a photo."""
 
     start: Point
     end: Point
-    diameter_px: float
-    spans: tuple[Span, ...] = ()
-    breaks: tuple[Break, ...] = ()
-    doubts: tuple[Break, ...] = ()
-    open_ends: tuple[bool, bool] = (False, False)
-    markers: tuple[Marker, ...] = ()
-    crosses: tuple[Cross, ...] = ()
-    taper: float = 1.0
-    rivals: tuple[Span, ...] = ()
 
     @property
     def length_px(self) -> float:
@@ -143,8 +127,30 @@ class Row:
 
     @property
     def sideways(self) -> NDArray[np.float64]:
-        """Square to `direction`: downwards, for a row that runs to the right."""
+        """Square to `direction`: downwards, for a line that runs to the right."""
         return self.direction[::-1] * (-1, 1)
+
+
+@dataclass(frozen=True)
+class Row(Axis):
+    """A channel of a tray, between its inner ends on the core's axis.
+
+    `spans` are in order and do not overlap; a narrow gap between two may be uncovered. Two solid spans in
+    succession have exactly one of `breaks` between them. `doubts` are possible breaks inside solid spans
+    that were not counted, and `rivals` are parts of spans that may be of another kind, with its chance.
+    `open_ends` says, for start and end, that the photo's edge cuts the row there.
+    `taper` is how many times as large things look at its end as at its start, and `diameter_px` is the mean.
+    """
+
+    diameter_px: float
+    spans: tuple[Span, ...] = ()
+    breaks: tuple[Break, ...] = ()
+    doubts: tuple[Break, ...] = ()
+    open_ends: tuple[bool, bool] = (False, False)
+    markers: tuple[Marker, ...] = ()
+    crosses: tuple[Cross, ...] = ()
+    taper: float = 1.0
+    rivals: tuple[Span, ...] = ()
 
     def distance_px(self, point: Point) -> float:
         """How far a point lies from the core's axis."""

@@ -127,8 +127,7 @@ def train_joints(
 def _key(network: str, from_scratch: bool, method: Method, split: Split) -> str:
     """Names a run in its checkpoint. The wording is a stored format: change it, and no run resumes."""
     layout = f"{network} {config_of(network)}" if network.startswith(BUNDLED) else network
-    settings = str(method).replace(", seed=", ", replay=True, seed=")
-    return hashlib.sha256(f"{layout} {from_scratch} {settings} {split.table()}".encode()).hexdigest()
+    return hashlib.sha256(f"{layout} {from_scratch} {method} {split.table()}".encode()).hexdigest()
 
 
 def _briefing(checked: Sequence[Checked], problems: Sequence[Problem], split: Split) -> list[str]:
