@@ -89,8 +89,9 @@ class Rebuild:
     @cached_property
     def labelled(self) -> list[tuple[TrayLabel, Path, tuple[TracedStretch, ...]]]:
         folders, traced = (self.data / "tray-labels/train", self.labels), read_stretches(self.traces)
-        pairs = (pair for folder in folders for pair in labelled_photos(folder, self.data))
-        kept = (pair for pair in pairs if site_of(pair[0].photo) not in self.leave_out)
+        # A photo's label in the later folder corrects that in the earlier.
+        pairs = {pair[1]: pair for folder in folders for pair in labelled_photos(folder, self.data)}
+        kept = (pair for pair in pairs.values() if site_of(pair[0].photo) not in self.leave_out)
         empty = {label.photo: label.rows for label in (read_labels(self.empty) if self.empty else ())}
         return [
             (replace(label, rows=label.rows + empty.get(label.photo, ())), path, traced.get(label.photo, ()))

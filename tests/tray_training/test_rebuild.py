@@ -39,6 +39,12 @@ def test_stages_are_kept_only_for_the_same_arguments(job, monkeypatch):
     assert seen == [2, 1, 2]
 
 
+def test_the_projects_label_of_a_photo_replaces_the_public_one(job):
+    public = msgspec.json.decode((job.data / "tray-labels/train/label.json").read_bytes(), type=TrayLabel)
+    (job.labels / "copy.json").write_bytes(msgspec.json.encode(replace(public, rows=public.rows[:1])))
+    assert [len(label.rows) for label, *_ in job.labelled] == [1, 3]
+
+
 @pytest.mark.parametrize(("site", "reason"), [("dark", "has learned from dark"), ("drak", "no site drak")])
 def test_a_site_that_cannot_be_left_out_is_refused(job, site, reason):
     with pytest.raises(UsageError, match=reason):
