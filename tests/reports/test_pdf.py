@@ -142,7 +142,7 @@ def test_signers_are_named_in_full_on_the_cover_and_keep_their_notes_on_a_sheet(
         "Checked by": "Ana Quiroga, Li Wei (2027-01-06)",
         "Approved by": "Ben Okoro (to check)",
     }
-    for module in ("cover", "title_block"):
+    for module in ("document", "paper"):
         monkeypatch.setattr(f"lithoscope.reports.exports.pdf.{module}.signatures", lambda log: signed)
     cover, _, sheet, *_ = texts_of(sample_log(tmp_path))
     assert all(names in cover for names in signed.values())
