@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from lithoscope.inference.session import blended_bands
 from lithoscope.inference.thinning import thin
+from lithoscope.inference.tiling import blended_bands
 
 
 def tiled(pixels, network, tile_px=256):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from lithoscope.drillcore.reading.markings import with_odd_colours_doubted
+from lithoscope.drillcore.reading.marker_colours import with_odd_colours_doubted
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.place import Place
 from lithoscope.drillcore.records.tray import Marker, Row, Tray

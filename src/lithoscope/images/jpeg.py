@@ -1,4 +1,4 @@
-"""Decoding a JPEG with an ear for libjpeg's warnings. Pillow hides them, and shows lost data as grey."""
+"""Decoding a JPEG, and heeding libjpeg's warnings. Pillow hides them, and shows lost data as grey."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""An image whose header is read, and whose pixels are not."""
+"""Image files: which kinds can be read, their headers, and their pixels in 8-bit sRGB."""
 
 import io
 import warnings

@@ -1,4 +1,4 @@
-"""A model's joint mask for one image."""
+"""A model's joint mask for one image, and pictures of it."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -9,8 +9,9 @@ import numpy as np
 
 from lithoscope.images import Pixels, resized, shrunk
 from lithoscope.inference.model import Model
-from lithoscope.inference.session import TILE_PX, Floats, Session, as_batch, blended_bands
+from lithoscope.inference.session import Floats, Session, as_batch
 from lithoscope.inference.thinning import Mask
+from lithoscope.inference.tiling import TILE_PX, blended_bands
 
 GRAPH = "joints.onnx"
 STRIDE_PX = 16

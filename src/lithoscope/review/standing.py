@@ -1,4 +1,4 @@
-"""A log with one set of corrections. Only the part that is asked for is worked out, and only once."""
+"""A log under review: as it stands on the disk, and as it works out with one set of corrections."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter

@@ -11,9 +11,9 @@ from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.log import CoreLog, Interval, LoggedMarker, Piece
 from lithoscope.drillcore.records.photo import Photo
 from lithoscope.drillcore.records.tray import Point
-from lithoscope.review.checking import placed_losses, unplaced_losses
 from lithoscope.review.contacts import top_of
 from lithoscope.review.hole_view import summary_of
+from lithoscope.review.losses import placed_losses, unplaced_losses
 from lithoscope.review.pictures import STRIP, still_holds
 from lithoscope.review.places import board_of
 from lithoscope.review.standing import Standing

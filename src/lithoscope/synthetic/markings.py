@@ -1,4 +1,4 @@
-"""What drillers and loggers leave on the core and among it."""
+"""Marks on the rock's surface: wear, wetness, writing and cracks."""
 
 import cv2
 import numpy as np

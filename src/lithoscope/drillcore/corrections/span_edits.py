@@ -169,7 +169,7 @@ def _snapped(row: Row, at: float) -> float:
     return nearest if abs(nearest - at) < SHORTEST else at
 
 
-# Edits of a row's markers. Each gives a new row, or raises `ValueError` in words meant for the user.
+# Edits of a row's markers.
 
 
 def tie_depth(row: Row, at: float, depth_m: float | None) -> Row:

@@ -1,4 +1,4 @@
-"""Taking the footings of accepted trays from a log, and finding their ties again in a longer one."""
+"""Choosing the ties that the rock has room between, while those of accepted trays stay as they were."""
 
 import math
 from bisect import bisect_left, bisect_right

@@ -1,4 +1,4 @@
-"""The indices of an interval, and their classes and ratings."""
+"""Tallies of the core between two depths, and their indices, classes and ratings."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -150,7 +150,7 @@ def _add_shortfalls(tally: Tally, column: Column, from_m: float, to_m: float) ->
         tally.may_gain_m += max(0, assumed_m - max(0, lacking_m - outside_m))
 
 
-# Classes and ratings are for rock.
+# Soil, which gets no class or rating.
 
 
 def is_in_soil(top_m: float, base_m: float, strata: Sequence[Stratum]) -> bool:

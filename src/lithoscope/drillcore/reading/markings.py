@@ -9,8 +9,6 @@ from lithoscope.drillcore.reading.marking_maps import Box, MarkingMaps, SeenMark
 from lithoscope.drillcore.reading.pieces import divided
 from lithoscope.drillcore.reading.profile import BLOCK, Profile
 from lithoscope.drillcore.reading.strips import StripFrame
-from lithoscope.drillcore.records.holes import hole_key
-from lithoscope.drillcore.records.photo import Photo, grouped
 from lithoscope.drillcore.records.tray import Break, Marker, Point, Row, Span
 from lithoscope.inference.session import Floats
 
@@ -171,48 +169,3 @@ def _under(markers: list[Marker], points: tuple[Point, ...], margin_px: float) -
 def _box_px(row: Row, span: Span) -> Box:
     sides = row.diameter_px / 2 * row.sideways
     return box_round([row.point_at(end) + side for end in (span.start, span.end) for side in (sides, -sides)])
-
-
-# A hole's run markers look alike, so one of a colour that the others do not share is doubted.
-
-# The confidence of the markers that show the hole's colours, and how many of them are compared.
-SUREST, FEWEST, MOST = 0.95, 10, 200
-# Tints that are this near in CIELAB are alike. A colour is the hole's if this share of the surest has it.
-ALIKE, COMMON = 12, 0.1
-# The odds of a marker of an odd colour fall this many times.
-ODD_COLOUR = 10
-
-
-def with_odd_colours_doubted(photos: Sequence[Photo]) -> list[Photo]:
-    """Hole by hole, since each rig has its own markers. Photos with no hole go by their folders."""
-
-    def hole_of(photo: Photo) -> object:
-        is_named = photo.hole and (not photo.place.holes or photo.place.holes[0][1] > 1)
-        return hole_key(photo.hole) if is_named else photo.path.parent
-
-    doubted = {photo.name: photo for hole in grouped(photos, hole_of) for photo in _doubted(hole)}
-    return [doubted[photo.name] for photo in photos]
-
-
-def _doubted(photos: Sequence[Photo]) -> list[Photo]:
-    markers = (marker for photo in photos for row in photo.tray.rows for marker in row.markers)
-    tints = sorted(m.tint for m in markers if m.kind == "run" and m.tint and m.confidence >= SUREST)
-    if len(tints) < FEWEST:
-        return list(photos)
-    usual = np.array(tints[:: 1 + len(tints) // MOST]) @ (1, 1j)
-
-    def weighed(marker: Marker) -> Marker:
-        if (
-            marker.kind != "run"
-            or not marker.tint
-            or np.mean(abs(usual - complex(*marker.tint)) < ALIKE) >= COMMON
-        ):
-            return marker
-        sure = marker.confidence
-        return replace(marker, confidence=round(sure / (sure + ODD_COLOUR * (1 - sure)), 3))
-
-    def doubted(photo: Photo) -> Photo:
-        rows = tuple(replace(row, markers=tuple(map(weighed, row.markers))) for row in photo.tray.rows)
-        return replace(photo, tray=replace(photo.tray, rows=rows))
-
-    return list(map(doubted, photos))

@@ -1,4 +1,4 @@
-"""A joint wall's sub-pixel profile, and its joint roughness coefficient after Tse and Cruden (1979)."""
+"""The core's surface, and a joint wall's profile and roughness (JRC) on it, after Tse and Cruden (1979)."""
 
 import math
 from collections.abc import Sequence

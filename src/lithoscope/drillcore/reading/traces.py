@@ -1,4 +1,4 @@
-"""A joint's trace: the cheapest path from each side of the core to where the joint crosses the axis."""
+"""A joint's trace, as the cheapest path from each side of the core to its axis, and its walls."""
 
 from collections.abc import Sequence
 from dataclasses import replace

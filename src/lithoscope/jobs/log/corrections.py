@@ -1,4 +1,4 @@
-"""Keeping a log's corrections with their photos, and its acceptances with their numbers."""
+"""What a new run keeps of a review: corrections, acceptances, and accepted trays' depths."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

@@ -14,7 +14,7 @@ from lithoscope.drillcore.corrections.stored import read_corrections, read_table
 from lithoscope.drillcore.identifying import identify
 from lithoscope.drillcore.pipeline import settle
 from lithoscope.drillcore.placing.places import find_places
-from lithoscope.drillcore.reading.markings import with_odd_colours_doubted
+from lithoscope.drillcore.reading.marker_colours import with_odd_colours_doubted
 from lithoscope.drillcore.reading.reader import DEFAULT_MODEL
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction, Depths

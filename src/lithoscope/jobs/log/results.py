@@ -1,4 +1,4 @@
-"""Writing a log's results: the job, its tables, its exports and its comparison, all or none."""
+"""A log's results: its files, written all or none, what is said of them, and what Python gets."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence

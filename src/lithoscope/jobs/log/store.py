@@ -1,4 +1,4 @@
-"""What a log keeps in `OUT/.lithoscope`, so that it can resume and be redone without reading a photo.
+"""What a log keeps on disk, so that it can resume and be redone without reading a photo.
 
 log.json                         the last job: its photos, options and tables
 readings/<digest>-<model>.json   what a model read in a photo
@@ -18,7 +18,7 @@ import msgspec
 from lithoscope.drillcore.corrections.stored import read_tables, tray_from_version_1
 from lithoscope.drillcore.evaluation.comparison import HandLog
 from lithoscope.drillcore.pipeline import work_out
-from lithoscope.drillcore.reading.markings import with_odd_colours_doubted
+from lithoscope.drillcore.reading.marker_colours import with_odd_colours_doubted
 from lithoscope.drillcore.records.calibration import Calibration
 from lithoscope.drillcore.records.correction import Correction
 from lithoscope.drillcore.records.drilling import Drilling, ReviewedTables

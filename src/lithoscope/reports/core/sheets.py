@@ -1,4 +1,4 @@
-"""A hole cut into sheets of one scale, at round depths. Long stretches without core are left out."""
+"""A depth log's sheets, of one scale and at round depths, and the tracks that are ruled on them."""
 
 import math
 from bisect import bisect

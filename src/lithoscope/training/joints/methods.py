@@ -1,4 +1,4 @@
-"""Whole ways to train a joint network, by the names that `--recipe` takes."""
+"""The joint networks and the ways to train them, by the names that `--network` and `--recipe` take."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from torch import nn
 
 from lithoscope.errors import UsageError
 from lithoscope.inference.model import open_model
-from lithoscope.inference.session import TILE_PX
+from lithoscope.inference.tiling import TILE_PX
 from lithoscope.training.joints.augmentation import Augmentation
 from lithoscope.training.joints.losses import Objective
 from lithoscope.training.loop import Recipe
