@@ -68,7 +68,7 @@ def _most_scale(margin: Band) -> float:
     return math.sqrt(MOST_MARGIN_PIXELS / (margin.length_px * margin.width_px))
 
 
-def with_marker_texts(photo: Raster, row: Row) -> Band:
+def with_marker_texts(photo: Raster, row: Row) -> Row:
     """Sample tickets and spacers carry no depth, and are not read. A mark that is illegible is left out."""
     markers = (
         replace(marker, text=_marker_text(photo, marker)) if marker.kind in ("run", "mark") else marker

@@ -156,7 +156,7 @@ def _fit_finder(
     train(
         finder,
         batches,
-        partial(finder_losses, backbone and tokens),
+        partial(finder_losses, tokens if backbone else None),
         recipe,
         checkpoint=checkpoint,
         title="Rows",
