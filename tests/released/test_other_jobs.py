@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from sections.rocks import Filters, read_csv
+from sections.rocks import Filters, read_csv, use_filters, write_rocks
 
 from lithoscope import classify_sections, segment_joints
 from lithoscope.errors import UsageError
@@ -12,6 +12,7 @@ from lithoscope.files import owner_of
 from lithoscope.review.rewrite import rewrite
 from lithoscope.thinsection import backbone
 from lithoscope.thinsection.store import load_classification, review_slide
+from lithoscope.training.sections.train import train_sections
 
 
 @pytest.fixture
@@ -62,3 +63,15 @@ def test_classify_uses_its_stored_looks_and_its_model(jobs, monkeypatch):
     (after,) = classify_sections(jobs / "slides", jobs / "classified", model=jobs / "section-model").slides
     assert (after.label, Filters.calls) == ("Arkose", 0)
     assert after.answer.confidence == pytest.approx(before.answer.confidence, abs=1e-3)
+
+
+def test_a_slide_named_then_stays_when_a_new_model_sees_other_views(jobs, monkeypatch, tmp_path_factory):
+    use_filters(monkeypatch)
+    rocks, out = write_rocks(tmp_path_factory.mktemp("rocks"), range(2)), jobs / "classified"
+    model = train_sections(rocks, rocks / ".model").model.folder
+    *_, earlier = classify_sections(rocks / "Mud", out, model=model).slides
+    assert (earlier.label, earlier.earlier, earlier.answer.label) == ("Arkose", True, "unknown")
+    Filters.calls = 0
+    (found,) = classify_sections(jobs / "slides", out, model=model).slides
+    backbone._opened.cache_clear()
+    assert (found.label, found.answer.label, Filters.calls) == ("Arkose", "Grit", 1)

@@ -1,20 +1,14 @@
 import pytest
-from sections.rocks import Filters, write_rocks
+from sections.rocks import Filters, use_filters, write_rocks
 
 from lithoscope.thinsection import backbone
 from lithoscope.training.sections.train import train_sections
 
 
-def _use_filters(patch):
-    patch.setattr(backbone, "Texture", Filters)
-    backbone._opened.cache_clear()
-    Filters.calls = 0
-
-
 @pytest.fixture
 def filters(monkeypatch):
     """A few filters take DINOv2's place, so that these tests need no download."""
-    _use_filters(monkeypatch)
+    use_filters(monkeypatch)
     yield Filters
     backbone._opened.cache_clear()
 
@@ -33,7 +27,7 @@ def new_rocks(tmp_path_factory):
 @pytest.fixture(scope="session")
 def own_model(rocks, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        _use_filters(patch)
+        use_filters(patch)
         model = train_sections(rocks, tmp_path_factory.mktemp("model")).model
     backbone._opened.cache_clear()
     return model

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from lithoscope.images import encode
+from lithoscope.thinsection import backbone
 
 ROCKS = {"Grit": ((170, 110, 80), 24), "Mud": ((90, 90, 120), 3), "Silt": ((120, 150, 110), 9)}
 
@@ -43,3 +44,9 @@ class Filters:
     def _describe(self, view):
         bands = [view - cv2.blur(view, (side, side)) for side in (3, 7, 15)]
         return np.concatenate([cv2.mean(part)[:3] for part in (view, *map(np.abs, bands))], dtype=np.float32)
+
+
+def use_filters(patch):
+    patch.setattr(backbone, "Texture", Filters)
+    backbone._opened.cache_clear()
+    Filters.calls = 0

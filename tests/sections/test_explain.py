@@ -9,7 +9,7 @@ from lithoscope.thinsection import explain
 from lithoscope.thinsection.backbone import open_backbone
 from lithoscope.thinsection.head import load_head
 from lithoscope.thinsection.regions import evidence_picture, regions_of
-from lithoscope.thinsection.views import fixed_views, read_field
+from lithoscope.thinsection.views import evened, fixed_views, read_field
 
 pytest.importorskip("shap", reason='needs the "explain" extra')
 
@@ -54,17 +54,21 @@ def test_regions_keep_to_the_grains():
 def test_on_a_real_oolite(data):
     label = "Sparry oolitic limestone"
     check_explanation(
-        read_field(data / "thin-sections/nanjing" / label / "18_2_1.jpg"), open_model("sections"), label
+        evened(read_field(data / "thin-sections/nanjing" / label / "18_2_1.jpg")),
+        open_model("sections"),
+        label,
     )
 
 
-def test_pictures_are_drawn_once_and_go_when_no_longer_asked_for(filters, own_model, new_rocks, tmp_path):
-    def classify(**options):
-        return classify_sections(new_rocks / "Mud/M7_ppl.jpg", tmp_path, model=own_model.folder, **options)
+def test_pictures_are_drawn_once_and_stay_while_they_hold(filters, own_model, new_rocks, tmp_path):
+    def classify(photo="Mud/M7_ppl.jpg", **options):
+        return classify_sections(new_rocks / photo, tmp_path, model=own_model.folder, **options)
 
     explanation = classify(explain=True).images[0].explanation
     assert (explanation.label, explanation.routes) == ("Mud", None) and (tmp_path / explanation.shap).exists()
     assert 'alt="SHAP values"' in (tmp_path / "report.html").read_text("utf-8")
     filters.calls = 0
     assert classify(explain=True).images[0].explanation == explanation and filters.calls == 0
-    assert classify().images[0].explanation is None and not (tmp_path / explanation.shap).exists()
+    assert classify().images[0].explanation == explanation and (tmp_path / explanation.shap).exists()
+    assert classify("Mud/M7_xpl.jpg").images[0].explanation is None
+    assert not (tmp_path / explanation.shap).exists()

@@ -13,7 +13,7 @@ from lithoscope.errors import UsageError
 from lithoscope.images import encode
 from lithoscope.jobs.evaluate_sections import evaluate_sections
 from lithoscope.thinsection.answers import Answer, Guess
-from lithoscope.thinsection.calibrate import HeldOut, calibrate
+from lithoscope.thinsection.calibrate import STRANGENESS_ALLOWANCE, HeldOut, calibrate
 from lithoscope.thinsection.head import Calibration, Head, shares
 from lithoscope.thinsection.scores import Scores, Trial
 from lithoscope.training.sections import cross_validate as folds
@@ -27,12 +27,12 @@ def test_training_out_of_time_gives_a_model_and_the_next_run_goes_on(rocks, own_
     assert "Time ran out before 24 images" in hurried.summary() and len(hurried.model.card.classes) == 3
     filters.calls = 0
     whole = train_sections(rocks, tmp_path, examples=False)
-    assert filters.calls == 24 and "from 30 images of 15 slides" in whole.summary()
+    assert filters.calls == 2 * 24 and "from 30 images of 15 slides" in whole.summary()
     assert (
         "by file name" in whole.summary()
         and "slide G0 is Grit/G0_ppl.jpg, Grit/G0_xpl.jpg" in whole.summary()
     )
-    assert re.search(r"It would answer for 1[3-5] of those 15 slides", whole.summary())
+    assert re.search(r"expect [6-9]\d to 100 % to be answered.* rests on 15 held-out slides", whole.summary())
     assert whole.model.card.files == {"head.safetensors": own_model.card.files["head.safetensors"]}
     assert not (tmp_path / "examples.msgpack").exists()
 
@@ -125,7 +125,7 @@ def test_one_odd_slide_among_few_does_not_set_the_limit_of_strangeness():
     labels, strangeness = np.arange(16) % 4, np.ones((16, 2), np.float32)
     strangeness[0, 0] = 9
     held = HeldOut(0.8 * np.eye(4, dtype=np.float32)[labels], strangeness, labels, np.arange(16).astype(str))
-    assert 1 < calibrate(held).most_strangeness[0] < 1.1
+    assert calibrate(held).most_strangeness[0] == pytest.approx(STRANGENESS_ALLOWANCE)
 
 
 def test_calibration_recovers_the_true_odds():

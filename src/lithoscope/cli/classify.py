@@ -24,8 +24,9 @@ def classify(
     cluster: Cluster = None,
 ) -> None:
     """Name the rock in photomicrographs of thin sections: one answer for each slide, or "unknown"."""
-    from lithoscope.jobs.classify import classify_sections
+    from lithoscope.jobs.classify import DEFAULT_MODEL, classify_sections
     from lithoscope.thinsection.answers import UNKNOWN
+    from lithoscope.thinsection.store import TAUGHT_MODEL
 
     result = classify_sections(
         images,
@@ -39,14 +40,17 @@ def classify(
     )
     for table in result.tables:
         typer.echo(table)
-    if len(result.slides) <= MOST_SLIDES_SHOWN:
-        for slide in result.slides:
+    new = [slide for slide in result.slides if not slide.earlier]
+    if len(new) <= MOST_SLIDES_SHOWN:
+        for slide in new:
             detail = (
                 "reviewed" if slide.reviewed_label else slide.answer.doubt or f"{slide.answer.confidence:.2f}"
             )
             typer.echo(f"{slide.name}: {slide.label} ({detail})")
     typer.echo(f"{result.summary()}.\nImages were grouped into slides {result.grouping}.")
-    if 2 * sum(slide.label == UNKNOWN for slide in result.slides) > len(result.slides):
+    if model == DEFAULT_MODEL and (out / TAUGHT_MODEL).is_dir():
+        typer.echo(f"These answers are the bundled model's. For your own, give --model {out / TAUGHT_MODEL}")
+    elif 2 * sum(slide.label == UNKNOWN for slide in new) > len(new):
         typer.echo('To name more, run lithoscope review on the result and click "Teach it your rocks".')
     typer.echo(f"Report: {out / 'report.html'}")
     finish(result.problems, out)

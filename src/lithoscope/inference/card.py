@@ -6,6 +6,8 @@ from typing import Any, Literal
 Task = Literal["trays", "joints", "sections", "markings"]
 
 FORMAT = 1
+# Models of thin sections have gone on to this one, which says whether their views are evened.
+SECTIONS_FORMAT = 2
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import msgspec
 
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder, PathLike, settle, sha256_of
-from lithoscope.inference.card import FORMAT, Card, Task
+from lithoscope.inference.card import FORMAT, SECTIONS_FORMAT, Card, Task
 
 BUNDLED = Path(__file__).parents[1] / "models"
 CARD = "card.json"
@@ -53,7 +53,7 @@ def _read_card(path: Path) -> Card:
         card = msgspec.json.decode(path.read_bytes(), type=Card)
     except (ValueError, OSError) as error:
         raise UsageError(f"{path} is damaged: {error}.") from error
-    if card.format > FORMAT:
+    if card.format > (SECTIONS_FORMAT if card.task == "sections" else FORMAT):
         raise UsageError(f"{path} was written by a newer Lithoscope. Upgrade to use it.")
     return card
 

@@ -1,7 +1,6 @@
 """Scoring a thin-section model on labelled images."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from lithoscope.batch import Batch
@@ -10,7 +9,6 @@ from lithoscope.files import OutputFolder
 from lithoscope.inference.model import Model
 from lithoscope.reports.sections.scores import score_files, score_text
 from lithoscope.tables import TableSummary
-from lithoscope.thinsection.backbone import open_backbone
 from lithoscope.thinsection.examples import Examples
 from lithoscope.thinsection.head import load_head
 from lithoscope.thinsection.labels import read_labelled
@@ -35,7 +33,7 @@ class SectionEvaluation:
 def evaluate_sections(model: Model, data: Path, out: Path | None, batch: Batch) -> SectionEvaluation:
     """Score the model as it is. Images of classes that it never learned ought to be unknown."""
     head, labelled = load_head(model), read_labelled(data)
-    looks = Looker(partial(open_backbone, model)).look_at([image.path for image in labelled.images], batch)
+    looks = Looker.of(model).look_at([image.path for image in labelled.images], batch)
     looked, problems = [], list(labelled.problems)
     for image, look in zip(labelled.images, looks, strict=True):
         if isinstance(look, InputError):
@@ -62,7 +60,7 @@ def save_evaluation(out: OutputFolder, result: SectionEvaluation) -> None:
 
 
 def _caution(model: Model, digests: set[str]) -> str:
-    learned = {example.digest for example in Examples(model).all}
+    learned = {example.digest for example in Examples.of(model).all}
     if not learned:
         sources = ", ".join(source.name for source in model.card.sources)
         return f"It learned from {sources}; on those, only --folds gives a fair score."

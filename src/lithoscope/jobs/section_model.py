@@ -1,5 +1,6 @@
 """A head that was fitted to thin sections, as a model's card and files and as words for its user."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -7,7 +8,7 @@ from dataclasses import asdict
 import msgspec
 
 from lithoscope.errors import listed
-from lithoscope.inference.card import Card, Source
+from lithoscope.inference.card import SECTIONS_FORMAT, Card, Source
 from lithoscope.reports.page import counted
 from lithoscope.thinsection.backbone import DINOV2
 from lithoscope.thinsection.examples import EXAMPLES_FILE, Example
@@ -33,29 +34,43 @@ def card_for(
         network=network,
         about=f"Knows {_extent(fitted)}, and no other rock.",
         classes=fitted.head.classes,
-        settings={"calibration": asdict(fitted.head.calibration), "epochs": epochs},
+        settings={
+            "calibration": asdict(fitted.head.calibration),
+            "epochs": epochs,
+            "evened": network == DINOV2,
+        },
         sources=tuple(sources),
-        scores={"held_out_images": len(right), "held_out_top1": round(float(right.mean()), 3)},
+        scores={"held_out_images": len(right), "held_out_top1": round(float(right.mean()), 3)}
+        | ({"promise": asdict(fitted.promise)} if fitted.promise else {}),
+        format=SECTIONS_FORMAT,
     )
 
 
-def files_of(fitted: Fitted, examples: bool = True) -> dict[str, bytes]:
-    return {HEAD_FILE: fitted.head.arrays()} | ({EXAMPLES_FILE: _examples(fitted)} if examples else {})
+def files_of(fitted: Fitted, examples: bool = True, network: str = DINOV2) -> dict[str, bytes]:
+    files = {HEAD_FILE: fitted.head.arrays()}
+    return files | {EXAMPLES_FILE: _examples(fitted, network == DINOV2)} if examples else files
 
 
 def notes_on(fitted: Fitted) -> list[str]:
     slides = {image.slide: image.label for image, _ in fitted.samples}
-    right, answers = fitted.held_out.right, fitted.held_out_answers()
-    answered = [answer.label == label for answer, label in answers if not answer.doubt]
-    notes = [
-        f"Learned {_extent(fitted)}.",
-        f"On held-out slides, the best guess was right for {right.sum()} of {len(right)} images.",
-        f"It would answer for {len(answered)} of those {counted(len(answers), 'slide')} "
-        f"({len(answered) / len(answers):.0%}), and be right for {sum(answered)}. The rest would be unknown.",
-    ]
+    notes = [f"Learned {_extent(fitted)}.", promised(fitted)]
     if few := sorted(label for label, count in Counter(slides.values()).items() if count < FEW_SLIDES):
         notes.append(f"Classes of under {FEW_SLIDES} slides are often missed: {listed(few, 3)}.")
     return notes
+
+
+def promised(fitted: Fitted) -> str:
+    """All that is said of how well the model will do, wherever that is said."""
+    if (promise := fitted.promise) is None:
+        return "Each rock's images look like views of one slide, so nothing shows how new slides will fare."
+    answered, right = (
+        f"{math.floor(round(100 * low, 6))} to {math.ceil(round(100 * high, 6))} %"
+        for low, high in (promise.answered, promise.right)
+    )
+    return (
+        f"On new slides of these rocks, expect {answered} to be answered, and {right} of the answers to be "
+        f"right. This rests on {counted(promise.trials, 'held-out slide')}, with look-alikes counted as one."
+    )
 
 
 def _extent(fitted: Fitted) -> str:
@@ -65,9 +80,12 @@ def _extent(fitted: Fitted) -> str:
     )
 
 
-def _examples(fitted: Fitted) -> bytes:
+def _examples(fitted: Fitted, teachable: bool) -> bytes:
     examples = []
     for image, look in fitted.samples[:MOST_EXAMPLES]:
         direction = unit(fitted.head.space.place(pooled(look.features))).astype("<f2").tobytes()
-        examples.append(Example(image.file, image.label, image.slide, look.digest, direction, look.thumbnail))
+        features = look.packed if teachable else b""
+        examples.append(
+            Example(image.file, image.label, image.slide, look.digest, direction, look.thumbnail, features)
+        )
     return msgspec.msgpack.encode(examples)

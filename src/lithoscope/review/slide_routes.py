@@ -12,8 +12,9 @@ from lithoscope.reports.sections.report import LABELS_TABLE, labels_table
 from lithoscope.review.pictures import scaled_jpeg, still_holds
 from lithoscope.review.routes import SIDES_PX, Body, Size, as_jpeg, as_json, own_file
 from lithoscope.review.saving import Edit, NotInJob
-from lithoscope.review.slides import SetLabel, SlideReview
-from lithoscope.review.teaching import Teacher
+from lithoscope.review.slides import Rename, SetLabel, SlideReview
+from lithoscope.review.teaching import Syllabus, Teacher
+from lithoscope.thinsection.answers import Classification
 
 
 def slide_routes(review: SlideReview) -> APIRouter:
@@ -30,21 +31,43 @@ def slide_routes(review: SlideReview) -> APIRouter:
         with turn:
             return as_json(review.view(slide_id))
 
+    def inherited() -> dict[str, str]:
+        return {digest: image.label for digest, image in teacher.syllabus(review.result()).inherited.items()}
+
+    def to_learn() -> tuple[Classification, Syllabus]:
+        """Fitting is slow, and must not hold up naming: it takes no more of the turn than this."""
+        with turn:
+            return (result := review.result()), teacher.syllabus(result)
+
     @router.post("/api/slides/{slide_id}")
     def edit(slide_id: str, body: Body) -> Response:
         with turn:
-            return as_json(review.edit(slide_id, msgspec.json.decode(body, type=Edit[SetLabel])))
+            return as_json(review.edit(slide_id, msgspec.json.decode(body, type=Edit[SetLabel]), inherited()))
+
+    @router.post("/api/rocks")
+    def rename(body: Body) -> Response:
+        with turn:
+            review.rename(msgspec.json.decode(body, type=Rename), inherited())
+        return as_json({})
+
+    @router.post("/api/undo")
+    def undo() -> Response:
+        with turn:
+            return as_json({"slide": review.undo()})
 
     @router.get("/api/lesson")
     def lesson() -> Response:
         with turn:
-            return as_json(teacher.view(review.result()))
+            return as_json(teacher.view(review.result()) | {"undoable": review.undoable})
+
+    @router.get("/api/promise")
+    def promise() -> Response:
+        return as_json(teacher.preview(*to_learn()))
 
     @router.post("/api/model")
-    def model() -> Response:
-        with turn:
-            result = review.result()
-        return as_json(teacher.save(result))
+    def model(body: Body) -> Response:
+        agreed = msgspec.json.decode(body or b"{}", type=dict[str, list[str]])
+        return as_json(teacher.save(*to_learn(), agreed.get("losing", [])))
 
     @router.get(f"/{LABELS_TABLE}")
     def labels() -> Response:
@@ -64,8 +87,10 @@ def slide_routes(review: SlideReview) -> APIRouter:
     @router.get("/images/{digest}/{size}")
     def picture(digest: str, size: Size) -> Response:
         path = Path(review.image(digest).path)
-        if not still_holds(path, digest):
-            raise NotInJob(f"{path} has moved or changed.")
-        return as_jpeg(scaled_jpeg(path, SIDES_PX[size]))
+        if still_holds(path, digest):
+            return as_jpeg(scaled_jpeg(path, SIDES_PX[size]))
+        if size == "thumbnail" and (stored := review.thumbnail(digest)):
+            return as_jpeg(stored, lasting=False)
+        raise NotInJob(f"{path} has moved or changed.")
 
     return router

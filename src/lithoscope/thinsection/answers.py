@@ -66,7 +66,10 @@ class SectionImage:
 
 @dataclass(frozen=True)
 class Slide:
-    """`answer` is the model's, from all the images. `reviewed_label` is the user's, and prevails."""
+    """`answer` is the model's, from all the images. `reviewed_label` is the user's, and prevails.
+
+    An `earlier` slide was not among the run's images. It stays in the result because the user named it.
+    """
 
     name: str
     answer: Answer
@@ -75,10 +78,21 @@ class Slide:
     reviewed_label: str | None = None
     reviewed_by: str | None = None
     reviewed_at: str | None = None
+    earlier: bool = False
 
     @property
     def label(self) -> str:
         return self.reviewed_label or self.answer.label
+
+    @property
+    def reviewed(self) -> bool:
+        """Whether the user gave it a label, or accepted that it has none."""
+        return self.reviewed_at is not None
+
+    @property
+    def rock(self) -> str | None:
+        """The user's name for its rock. "Unknown" is no name."""
+        return None if self.reviewed_label == UNKNOWN else self.reviewed_label
 
 
 @dataclass(frozen=True)

@@ -55,9 +55,15 @@ class Exported:
         return routes[0].astype(np.int64) if routes else None
 
 
+def sees_evened(model: Model | None) -> bool:
+    """Whether its views are `evened`. A model must always be given the kind that it was fitted to."""
+    return model is None or bool(model.card.settings.get("evened"))
+
+
 def backbone_key(model: Model | None) -> str:
-    """Names a backbone's features. Every model on the default backbone shares them."""
-    return f"looks-{model.card.files.get(NETWORK_FILE, DINOV2)[:16] if model else DINOV2}"
+    """Names a backbone's features. Every model with the same network and kind of views shares them."""
+    network = model.card.files.get(NETWORK_FILE, DINOV2)[:16] if model else DINOV2
+    return f"looks-{network}-evened" if sees_evened(model) else f"looks-{network}"
 
 
 def open_backbone(model: Model | None) -> Texture | Exported:

@@ -1,19 +1,20 @@
-"""When to answer, and how surely, from slides that a fit did not see."""
+"""When to answer, how surely, and what to promise, from slides that a fit did not see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.inference.session import Floats, sigmoid
-from lithoscope.thinsection.head import Calibration, margins, shares
+from lithoscope.thinsection.answers import UNKNOWN
+from lithoscope.thinsection.head import Calibration, Head, discounted, margins, shares
 
 # A class with this many held-out slides may ask for a closer match than the classes do together.
 SLIDES_FOR_OWN_LIMIT = 10
 REFUSED_BY_OWN_LIMIT = 0.04
-REFUSED_BY_COMMON_LIMIT = 0.08
-STRANGENESS_ALLOWANCE = 1.05
+REFUSED_BY_COMMON_LIMIT = 0.06
+STRANGENESS_ALLOWANCE = 1.25
 # About this many of the strangest slides are passed over. Among few, one odd slide would set the limit.
 ODD_SLIDES = 3.5
 # Few slides say little about confidence. The usual sharpness counts as much as this many of them.
@@ -21,6 +22,9 @@ USUAL_SHARPNESS = 8.0
 USUAL_AS_SLIDES = 8
 # Confidence is calibrated for a stream in which this share is of rocks that the model never learned.
 FOREIGN_SHARE = 0.05
+# The two promised ranges hold for a batch of so many new slides, both together with this probability.
+PROMISED_SLIDES = 20
+PROMISED_LEVEL = 0.95
 
 
 @dataclass(frozen=True)
@@ -46,10 +50,63 @@ class HeldOut:
         return 1 / (self.slide_count + 2)
 
 
+@dataclass(frozen=True)
+class Promise:
+    """The ranges of the share of new slides that get a name, and of the share of those names that are right.
+
+    They rest on `trials` held-out slides, where look-alikes count as one.
+    """
+
+    answered: tuple[float, float]
+    right: tuple[float, float]
+    trials: int
+
+
+def promise_of(head: Head, held: HeldOut, slides: NDArray[np.str_], kin: NDArray[np.str_]) -> Promise:
+    """For each held-out image, `slides` has the user's slide, and `kin` what may be the true one."""
+    members = [np.flatnonzero(slides == slide) for slide in np.unique(slides)]
+    given = np.array([head.judge(held.matches[own], held.strangeness[own])[0].label for own in members])
+    first = [own[0] for own in members]
+    answered, right = given != UNKNOWN, given == np.array(head.classes)[held.labels[first]]
+    kin, expected = kin[first], max(1, round(PROMISED_SLIDES * answered.mean()))
+    return Promise(
+        predicted_share(answered, kin, PROMISED_SLIDES),
+        predicted_share(right[answered], kin[answered], expected),
+        len(set(kin)),
+    )
+
+
+def predicted_share(outcomes: NDArray[np.bool_], kin: NDArray[np.str_], more: int) -> tuple[float, float]:
+    """The share of successes in `more` trials: a beta-binomial prediction interval, from Jeffreys' prior.
+
+    Outcomes of the same `kin` tell no more than one would.
+    """
+    trials = effective_count(kin)
+    hits = trials * outcomes.sum() / max(1, len(outcomes))
+    alpha, beta, counts = hits + 0.5, trials - hits + 0.5, np.arange(more)
+    ratios = (more - counts) * (counts + alpha) / ((counts + 1) * (more - counts - 1 + beta))
+    cumulative, tail = np.cumprod([1, *ratios]).cumsum(), (1 - PROMISED_LEVEL) / 4
+    low, high = np.searchsorted(cumulative / cumulative[-1], [tail, 1 - tail]) / more
+    return float(low), float(high)
+
+
+def effective_count(kin: NDArray[np.str_]) -> float:
+    """Kish's effective number of groups: it is less than their count if a few hold most of the members."""
+    sizes = np.unique(kin, return_counts=True)[1]
+    return float(sizes.sum() ** 2 / max(1, (sizes**2).sum()))
+
+
 def calibrate(held: HeldOut) -> Calibration:
+    usual_outside = float(np.median(held.strangeness[:, 0])) + 1e-6
+    held = replace(held, matches=discounted(held.matches, held.strangeness, usual_outside))
     least_matches = _least_matches(held)
     return Calibration(
-        least_matches, _most_strangeness(held), _sharpness(held), *_known(held, least_matches), 1 - held.slip
+        least_matches,
+        _most_strangeness(held),
+        _sharpness(held),
+        *_known(held, least_matches),
+        1 - held.slip,
+        usual_outside,
     )
 
 
@@ -70,7 +127,8 @@ def _least_matches(held: HeldOut) -> tuple[float, ...]:
         own = held.labels == label
         enough = len(set(held.slides[own])) >= SLIDES_FOR_OWN_LIMIT
         limits.append(float(np.quantile(best[own], REFUSED_BY_OWN_LIMIT) if enough else common))
-    return tuple(limits)
+    # The fewer the slides, the likelier that a new one matches worse than any of them.
+    return tuple(1 - (1 - limit) * (1 + held.slip) for limit in limits)
 
 
 def _sharpness(held: HeldOut) -> float:

@@ -1,4 +1,4 @@
-"""The training images that a user's model remembers, to show beside a slide."""
+"""The training images that a user's model remembers, to show beside a slide and to be taught more."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,10 @@ MOST_SHOWN = 3
 
 @dataclass(frozen=True)
 class Example:
-    """`direction` is the image's place in the head's space, as float16."""
+    """`direction` is the image's place in the head's space, as float16.
+
+    `features` are those of its `Look`, if they are the kind that teaching uses.
+    """
 
     file: str
     label: str
@@ -24,13 +27,20 @@ class Example:
     digest: str
     direction: bytes
     thumbnail: bytes
+    features: bytes = b""
 
 
 class Examples:
-    def __init__(self, model: Model) -> None:
-        stored = (model.folder / EXAMPLES_FILE).read_bytes() if EXAMPLES_FILE in model.card.files else None
+    """`stored` is the content of a model's `EXAMPLES_FILE`, or empty."""
+
+    def __init__(self, stored: bytes) -> None:
+        self.stored = stored
         self.all = msgspec.msgpack.decode(stored, type=list[Example]) if stored else []
         self._directions = np.array([np.frombuffer(one.direction, "<f2") for one in self.all], np.float32)
+
+    @classmethod
+    def of(cls, model: Model) -> Examples:
+        return cls((model.folder / EXAMPLES_FILE).read_bytes() if EXAMPLES_FILE in model.card.files else b"")
 
     def nearest(self, places: Floats) -> tuple[Likeness, ...]:
         """The examples most like any of a slide's images, each from a different slide."""

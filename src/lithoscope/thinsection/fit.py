@@ -1,15 +1,15 @@
 """Fitting a head to features: linear discriminant analysis, compared by angle."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.inference.session import Floats
-from lithoscope.thinsection.answers import Answer
-from lithoscope.thinsection.calibrate import HeldOut, calibrate
-from lithoscope.thinsection.head import Head, Space, lifted, unit
+from lithoscope.thinsection.calibrate import HeldOut, Promise, calibrate, effective_count, promise_of
+from lithoscope.thinsection.head import Head, Space, Taught, lifted, unit
+from lithoscope.thinsection.look_alikes import look_alikes
 from lithoscope.thinsection.samples import PARTS, Sample, classes_of, deal, kin_of
 from lithoscope.thinsection.views import pooled
 
@@ -25,22 +25,15 @@ Views = NDArray[np.floating]  # images x views x features
 
 @dataclass(frozen=True)
 class Fitted:
-    """A head, the held-out trials that calibrated it, and all that it learned from."""
+    """A head, the held-out trials that calibrated it, and all that it learned from.
+
+    It has no `promise` if each class's images look like one slide, so that no new slide could be tried.
+    """
 
     head: Head
     held_out: HeldOut
     samples: Sequence[Sample]
-
-    def held_out_answers(self) -> list[tuple[Answer, str]]:
-        """For each held-out slide, the answer that these limits give, and its label."""
-        held = self.held_out
-        return [
-            (
-                self.head.judge(held.matches[own], held.strangeness[own])[0],
-                self.head.classes[held.labels[own][0]],
-            )
-            for own in held.slides == np.unique(held.slides)[:, None]
-        ]
+    promise: Promise | None
 
 
 def fit_head(samples: Sequence[Sample], unseen: Collection[str] | None = None) -> Fitted:
@@ -50,24 +43,44 @@ def fit_head(samples: Sequence[Sample], unseen: Collection[str] | None = None) -
     labels = np.searchsorted(classes, [image.label for image in images])
     features = np.stack([sample.look.features for sample in samples])
     slides = np.array([image.slide for image in images])
+    kin, wider_kin = look_alikes(samples)
+    if not (testable := len(set(kin)) > len(classes)):
+        kin = kin_of(images)
     if unseen is None:
-        parts = deal(images)
+        parts = deal(images, kin)
         trials = [held for part in range(PARTS) if (held := parts == part).any()]
     else:
         trials = [np.isin(slides, list(unseen))]
-    matches, strangeness = [], []
-    for held in trials:
-        spaces, tried = fit_spaces(features[~held], labels[~held]), pooled(features[held])
-        matches.append([space.match(tried) for space in spaces])
-        strangeness.append([space.strangeness(tried) for space in spaces])
     order = np.concatenate([np.flatnonzero(held) for held in trials])
-    by_shrinkage = zip(np.concatenate(matches, axis=1), np.concatenate(strangeness, axis=1), strict=True)
+    tried = [_try(features, labels, np.array(kin), held) for held in trials]
+    by_shrinkage = zip(*(np.concatenate(part, axis=1) for part in zip(*tried, strict=True)), strict=True)
     results = [
-        HeldOut(*measured, labels[order], np.array(kin_of(images))[order]) for measured in by_shrinkage
+        HeldOut(matches, strange, labels[order], np.array(kin)[order]) for matches, strange in by_shrinkage
     ]
     best = int(np.argmax([result.right.mean() for result in results]))
-    head = Head(classes, fit_spaces(features, labels)[best], calibrate(results[best]))
-    return Fitted(head, results[best], samples)
+    held_out, space = results[best], fit_spaces(features, labels)[best]
+    head = Head(classes, space, calibrate(held_out))
+    promise = promise_of(head, held_out, slides[order], np.array(wider_kin)[order]) if testable else None
+    taught = Taught(space.place(pooled(features)).astype(np.float16).astype(np.float32), labels)
+    return Fitted(replace(head, taught=taught), held_out, samples, promise)
+
+
+def _try(
+    features: Views, labels: NDArray[np.intp], kin: NDArray[np.str_], held: NDArray[np.bool_]
+) -> tuple[Floats, Floats]:
+    """For each shrinkage, the matches and strangeness of the `held` images in a fit to the others.
+
+    They are restated for the final fit, which has more slides: the squared distance from a new slide to the
+    mean of n others goes as 1 + 1 / n.
+    """
+    spaces, tried = fit_spaces(features[~held], labels[~held]), pooled(features[held])
+    members = labels == np.arange(labels.max() + 1)[:, None]
+    whole, part = (np.array([effective_count(kin[own]) for own in m]) for m in (members, members & ~held))
+    nearer = ((1 + 1 / whole) / (1 + 1 / part)).astype(np.float32)
+    return (
+        np.stack([1 - (1 - space.match(tried)) * nearer for space in spaces]),
+        np.stack([space.strangeness(tried) * np.sqrt(nearer[labels[held], None]) for space in spaces]),
+    )
 
 
 def fit_spaces(features: Views, labels: NDArray[np.intp]) -> list[Space]:

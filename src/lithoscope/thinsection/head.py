@@ -1,12 +1,13 @@
 """From an image's features to a rock's name, or to the reason why none is given."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 
 import msgspec
 import numpy as np
 import safetensors.numpy
+from numpy.typing import NDArray
 
 from lithoscope.errors import UsageError
 from lithoscope.inference.model import Model
@@ -17,6 +18,8 @@ HEAD_FILE = "head.safetensors"
 MOST_GUESSES = 3
 LEAST_CONFIDENCE = 0.5
 SURE = 0.85
+# In lifts. A copy that was saved again lies about half as far from its picture, and a new photo twice.
+SAME_PICTURE = 0.65
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,10 @@ class Calibration:
     known_slope: float
     known_offset: float
     most_confidence: float
+    usual_outside: float | None = None
+
+    def discounted(self, matches: Floats, strangeness: Floats) -> Floats:
+        return matches if self.usual_outside is None else discounted(matches, strangeness, self.usual_outside)
 
     def probabilities(self, matches: Floats) -> Floats:
         """Of each class. What is short of 1 is the chance of a rock that was never learned."""
@@ -69,16 +76,41 @@ class Calibration:
 
 
 @dataclass(frozen=True)
+class Taught:
+    """The place and the class of each picture that a head learned from."""
+
+    places: Floats
+    labels: NDArray[np.intp]
+
+
+@dataclass(frozen=True)
 class Head:
     classes: tuple[str, ...]
     space: Space
     calibration: Calibration
+    taught: Taught | None = None
 
     def answer(self, features: Floats) -> tuple[Answer, list[Answer]]:
         """For a slide, from images x features, and for each of its images by itself."""
-        return self.judge(self.space.match(features), self.space.strangeness(features))
+        matches, strangeness = self.space.match(features), self.space.strangeness(features)
+        _, images = self.judge(matches, strangeness)
+        for at, label in self._recognised(features):
+            # The limits refuse a share of every class, but the user has said what this picture shows.
+            if images[at].label != self.classes[label]:
+                matches[at] = self.space.prototypes @ self.space.prototypes[label]
+                strangeness[at] = self.calibration.usual_outside or 0, 0
+        return self.judge(matches, strangeness)
+
+    def _recognised(self, features: Floats) -> Iterator[tuple[int, int]]:
+        """The images that the head learned from, or copies of them, each with the class that it was given."""
+        if self.taught:
+            for at, place in enumerate(self.space.place(features)):
+                distances = np.linalg.norm(self.taught.places - place, axis=1)
+                if distances.min() <= SAME_PICTURE * self.space.lift.item():
+                    yield at, int(self.taught.labels[distances.argmin()])
 
     def judge(self, matches: Floats, strangeness: Floats) -> tuple[Answer, list[Answer]]:
+        matches = self.calibration.discounted(matches, strangeness)
         usual = np.ravel((strangeness <= self.calibration.most_strangeness).all(-1))
         images = [self._answer(*image) for image in zip(matches, usual.tolist(), strict=True)]
         # Neither a photo of the slide's label nor an odd view spoils what half of its images show.
@@ -103,6 +135,8 @@ class Head:
 
     def arrays(self) -> bytes:
         compact = asdict(self.space) | {"basis": self.space.basis.astype(np.float16)}
+        if self.taught:
+            compact |= {"places": self.taught.places.astype(np.float16), "labels": self.taught.labels}
         return safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in compact.items()})
 
 
@@ -120,11 +154,12 @@ def load_head(model: Model) -> Head:
         arrays = safetensors.numpy.load_file(model.folder / HEAD_FILE)
         space = Space(**{field.name: arrays[field.name].astype(np.float32) for field in fields(Space)})
         calibration = msgspec.convert(model.card.settings["calibration"], Calibration)
+        taught = Taught(arrays["places"].astype(np.float32), arrays["labels"]) if "places" in arrays else None
         if not len(model.card.classes) == len(space.prototypes) == len(calibration.least_matches):
             raise ValueError("its classes are not those that it learned")
     except (OSError, KeyError, ValueError) as error:
         raise UsageError(f"The card of {model.folder} is damaged: {error}.") from error
-    return Head(model.card.classes, space, calibration)
+    return Head(model.card.classes, space, calibration, taught)
 
 
 def lifted(places: Floats, lift: Floats) -> Floats:
@@ -134,6 +169,14 @@ def lifted(places: Floats, lift: Floats) -> Floats:
 
 def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def discounted(matches: Floats, strangeness: Floats, usual_outside: float) -> Floats:
+    """The further an image lies outside what was learned, the less its matches count.
+
+    Another rock is mostly both a poor match and strange, while an odd slide of a known one is seldom both.
+    """
+    return 1 - (1 - matches) * strangeness[..., :1] / usual_outside
 
 
 def closeness(matches: Floats) -> Floats:

@@ -15,7 +15,6 @@ from lithoscope.thinsection.labels import LabelledImage
 from lithoscope.thinsection.looks import Look, Looker
 from lithoscope.thinsection.slides import group_slides
 
-RANDOM_VIEWS = 4
 PARTS = 5
 
 
@@ -79,10 +78,10 @@ def can_hold_out(images: Sequence[LabelledImage]) -> bool:
     return len({image.slide for image in images}) > len({image.label for image in images}) > 1
 
 
-def deal(images: Sequence[LabelledImage], parts: int = PARTS) -> NDArray[np.int64]:
+def deal(images: Sequence[LabelledImage], kin: Sequence[str] = ()) -> NDArray[np.int64]:
     """Each image's part. A class's slides go to different parts; its only slide goes to none, -1."""
     slides: dict[str, set[str]] = {}
-    for image, slide in zip(images, kin := kin_of(images), strict=True):
+    for image, slide in zip(images, kin := kin or kin_of(images), strict=True):
         slides.setdefault(image.label, set()).add(slide)
     spare = [slide for label in sorted(slides) if len(slides[label]) > 1 for slide in sorted(slides[label])]
     if not spare:
@@ -90,5 +89,5 @@ def deal(images: Sequence[LabelledImage], parts: int = PARTS) -> NDArray[np.int6
             "Every class has one slide, so nothing shows how slides of a class differ. Add slides. "
             "If the file names mislead, give a table with a slide column, or train with --slides image."
         )
-    part_of = {slide: index % parts for index, slide in enumerate(spare)}
+    part_of = {slide: index % PARTS for index, slide in enumerate(spare)}
     return np.array([part_of.get(slide, -1) for slide in kin])

@@ -1,7 +1,7 @@
 """Teaching by naming a few slides: what the rest look like, and which to ask about next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,8 @@ from lithoscope.inference.session import Floats
 from lithoscope.thinsection.answers import UNKNOWN
 from lithoscope.thinsection.fit import MOST_FOR_COVARIANCE, main_axes, spaces_on
 from lithoscope.thinsection.head import Space, shares
-from lithoscope.thinsection.samples import PARTS, Sample, can_hold_out, deal
+from lithoscope.thinsection.looks import Look
+from lithoscope.thinsection.views import FIXED_VIEWS
 
 MOST_GROUPS = 12
 SHRINKAGE = 1.0
@@ -32,15 +33,14 @@ class Advice:
 class Lesson:
     """A folder's slides. Their features are shortened once, so that a fit to any of them takes a moment."""
 
-    def __init__(self, slides: Sequence[Sequence[Sample]]) -> None:
-        random, samples = np.random.default_rng(0), [sample for slide in slides for sample in slide]
-        mixed = random.permutation(len(samples))  # a fit measures spreads on its first images
-        self._images = [samples[at].image for at in mixed]
+    def __init__(self, slides: Sequence[Sequence[Look]]) -> None:
+        random, images = np.random.default_rng(0), [look.features[:FIXED_VIEWS] for s in slides for look in s]
+        mixed = random.permutation(len(images))  # a fit measures spreads on its first images
         self._slide_of = np.repeat(np.arange(len(slides)), [len(slide) for slide in slides])[mixed]
-        first = np.stack([samples[at].look.features for at in mixed[:MOST_FOR_COVARIANCE]])
+        first = np.stack([images[at] for at in mixed[:MOST_FOR_COVARIANCE]])
         centre = first.mean((0, 1), dtype=np.float32)
         spread, basis = main_axes(first, centre)
-        self._views = np.stack([(samples[at].look.features - centre) / spread @ basis for at in mixed])
+        self._views = np.stack([(images[at] - centre) / spread @ basis for at in mixed])
         # With each slide as a class of its own, light and magnification count little towards likeness.
         self._directions = _space(self._views, self._slide_of).prototypes
         self._compared = random.permutation(len(slides))[:MOST_COMPARED]
@@ -63,19 +63,6 @@ class Lesson:
             doubts = 1 - shares(matches, SHARPNESS).max(1)
         gains = self._gains([at for at, name in enumerate(names) if name], doubts)
         return Advice(suggestions, [at for at in np.argsort(-gains, kind="stable").tolist() if not names[at]])
-
-    def held_out(self, names: Names) -> list[bool]:
-        """Whether each named slide is suggested rightly by the others. A rock's only slide is not tried."""
-        taught = self._taught(names)
-        images = [replace(self._images[at], label=str(names[self._slide_of[at]])) for at in taught]
-        if not can_hold_out(images):
-            return []
-        parts, outcomes = deal(images), []
-        for part in range(PARTS):
-            if held := set(self._slide_of[taught[parts == part]].tolist()):
-                classes, matches = self._matches([None if at in held else n for at, n in enumerate(names)])
-                outcomes += [bool(classes[matches[at].argmax()] == names[at]) for at in held]
-        return outcomes
 
     def _taught(self, names: Names) -> NDArray[np.intp]:
         return np.flatnonzero(np.array([name not in (None, UNKNOWN) for name in names])[self._slide_of])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.errors import InputError
-from lithoscope.images import Pixels, image_size, read_image, resized
+from lithoscope.images import Pixels, encode, image_size, read_image, resized
 from lithoscope.inference.session import Floats
 
 VIEW_PX = 224
@@ -16,8 +16,13 @@ FIELD_PX = 2 * VIEW_PX
 # Scale bars and captions sit along the long edges. They are cut off, so that they cannot become cues.
 MARGIN = 0.11
 FIXED_VIEWS = 6
+OVERVIEWS = 2
 SMALLEST_PX = 64
 LONGEST_FIELD = 4  # times its height
+# Finer detail than this says more about the file than about the rock. JPEG keeps colour more coarsely.
+DETAIL_BLUR_PX = 1.6
+COLOUR_BLUR_PX = 4.0
+GREY_LEVEL = 115
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,34 @@ def read_field(path: Path) -> Pixels:
     top, left = round(MARGIN * height), max(0, width - LONGEST_FIELD * height) // 2
     field = pixels[top : height - top, left : width - left]
     return resized(field, FIELD_PX / len(field))
+
+
+def evened(field: Pixels) -> Pixels:
+    """The field as any camera, lamp and file would give it.
+
+    Each channel is scaled to one root mean square ("shades of grey", Finlayson and Trezzi 2004), which undoes
+    exposure and white balance. Blurring then removes the band in which size, focus and compression differ.
+    """
+    colours = np.asarray(cv2.GaussianBlur(field.astype(np.float32), (0, 0), DETAIL_BLUR_PX))
+    levels = np.sqrt(cv2.mean(colours * colours)[:3])
+    colours = np.asarray(cv2.transform(colours, np.diag(GREY_LEVEL / np.maximum(levels, 1))))
+    grey = cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY)[..., None]
+    colours = grey + cv2.GaussianBlur(colours - grey, (0, 0), COLOUR_BLUR_PX)
+    return np.rint(colours.clip(0, 255)).astype(np.uint8)
+
+
+def degraded(field: Pixels, random: np.random.Generator) -> Pixels:
+    """The field in another light, softer or sharper, and saved smaller as a poorer JPEG."""
+    gains = np.exp(random.uniform(-0.4, 0.4) + random.uniform(-0.1, 0.1, 3))
+    small = resized(np.asarray(cv2.transform(field, np.diag(gains))), random.uniform(0.5, 1))
+    softness = random.uniform(-0.8, 0.8)
+    small = cv2.addWeighted(small, 1 - softness, cv2.GaussianBlur(small, (0, 0), 1), softness, 0)
+    saved = decoded(encode(small, quality=int(random.integers(40, 90))))
+    return np.asarray(cv2.resize(saved, field.shape[1::-1]))
+
+
+def decoded(jpeg: bytes) -> Pixels:
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB))
 
 
 def squares_of(field: Pixels) -> list[Square]:

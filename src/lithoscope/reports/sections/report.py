@@ -7,7 +7,7 @@ from pathlib import Path
 from lithoscope.reports.csv_files import csv_text, problems_csv
 from lithoscope.reports.page import render
 from lithoscope.store import Store
-from lithoscope.thinsection.answers import UNKNOWN, Answer, Classification, Slide
+from lithoscope.thinsection.answers import Answer, Classification, Slide
 from lithoscope.thinsection.looks import Look
 
 NAMES = ("images.csv", "slides.csv", "report.html", "problems.csv")
@@ -31,16 +31,16 @@ MOST_EXPLANATIONS = 150
 
 def section_files(result: Classification, looks: Store[Look], out: Path) -> Iterator[tuple[str, str]]:
     images = (
-        (image.file, slide.name, *_cells(image.answer, slide))
+        (image.file, slide.name, *_cells(image.answer, slide), slide.earlier)
         for slide in result.slides
         for image in slide.images
     )
     slides = (
-        (slide.images[0].file, slide.name, *_cells(slide.answer, slide), len(slide.images))
+        (slide.images[0].file, slide.name, *_cells(slide.answer, slide), len(slide.images), slide.earlier)
         for slide in result.slides
     )
-    yield "images.csv", csv_text(COLUMNS, images)
-    yield "slides.csv", csv_text([*COLUMNS, "images"], slides)
+    yield "images.csv", csv_text([*COLUMNS, "earlier_run"], images)
+    yield "slides.csv", csv_text([*COLUMNS, "images", "earlier_run"], slides)
     yield "report.html", _page(result, looks, out)
     yield "problems.csv", problems_csv(result.problems)
     if any(slide.reviewed_label for slide in result.slides):
@@ -50,9 +50,9 @@ def section_files(result: Classification, looks: Store[Look], out: Path) -> Iter
 def labels_table(result: Classification) -> str:
     """The images whose label a person gave or accepted, as `train sections` takes them."""
     lines = [
-        (image.path, slide.reviewed_label, slide.name)
+        (image.path, slide.rock, slide.name)
         for slide in result.slides
-        if slide.reviewed_label not in (None, UNKNOWN)
+        if slide.rock
         for image in slide.images
     ]
     return csv_text(("file", "label", "slide"), lines)
@@ -62,7 +62,7 @@ def _cells(answer: Answer, slide: Slide) -> tuple[object, ...]:
     others = (guess for guess in answer.guesses[1:] if guess.probability >= LEAST_ALTERNATIVE)
     alternatives = "; ".join(f"{guess.label} ({guess.probability:.2f})" for guess in others)
     label, doubt = (slide.reviewed_label, "") if slide.reviewed_label else (answer.label, answer.doubt)
-    review = bool(slide.reviewed_label), slide.reviewed_by
+    review = slide.reviewed, slide.reviewed_by
     return label, answer.confidence, answer.best_guess, alternatives, doubt, *review
 
 

@@ -4,17 +4,16 @@ import hashlib
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from lithoscope.batch import Batch
 from lithoscope.errors import InputError, Problem
 from lithoscope.files import sha256_of
-from lithoscope.thinsection.backbone import DINOV2, open_backbone
+from lithoscope.thinsection.backbone import DINOV2
 from lithoscope.thinsection.fit import Fitted, fit_head
 from lithoscope.thinsection.labels import LabelledImage, in_turn
 from lithoscope.thinsection.looks import Looker, look_store
-from lithoscope.thinsection.samples import RANDOM_VIEWS, classes_of, deal, look_at
+from lithoscope.thinsection.samples import classes_of, deal, look_at
 from lithoscope.thinsection.views import read_field
 from lithoscope.training.sections.plan import ROUTED, Plan
 
@@ -47,7 +46,7 @@ def learn(
             images, plan, work, Batch(batch.workers, None, batch.progress), minutes, deadline
         )
     deal(images)  # refuse at once what could not be calibrated
-    looker = Looker(partial(open_backbone, None), look_store(work / DINOV2), RANDOM_VIEWS)
+    looker = Looker.of(None, work)
     samples, problems = look_at(images, looker, batch, deadline)
     classes_of([sample.image for sample in samples], problems)
     return Learned(fit_head(samples), looker, problems, len(images) - len(samples) - len(problems))
@@ -81,7 +80,7 @@ def _with_pytorch(
         )
     network.to(processes().device)
     store = None if plan.epochs or plan.start else look_store(work / plan.network)
-    looker = Looker(lambda: network.describe, store, RANDOM_VIEWS)
+    looker = Looker(lambda: network.describe, store, evened=False, teaching=True)
     samples, copies = look_at(images, looker, batch, deadline and deadline - EXPORT_S)
 
     def files() -> dict[str, bytes]:

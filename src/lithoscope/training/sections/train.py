@@ -48,7 +48,7 @@ def train_sections(
         folder.check_free(CARD, HEAD_FILE, EXAMPLES_FILE, "problems.csv")
         before = folder.made()
         learned = learn(labelled.images, plan, folder.state, Batch(progress=progress), minutes)
-        files = files_of(learned.fitted, examples) | learned.files()
+        files = files_of(learned.fitted, examples, plan.network) | learned.files()
         sources = [own_images(as_text(Path(data).resolve().name))]
         sources += open_model(plan.start).card.sources if plan.start else [plan.source]
         name = as_text(folder.path.resolve().name)
@@ -70,7 +70,7 @@ def _notes(learned: Learned, grouping: str) -> list[str]:
     ]
     if len(set(kin_of(images))) == len(images):
         notes.append(
-            "No two images share a slide. If some do, those scores are too high: give a slide column."
+            "No two images share a slide. If some do, give a slide column, for a surer and narrower promise."
         )
     if learned.left:
         notes.append(f"Time ran out before {counted(learned.left, 'image')}. Run it again, or for longer.")

@@ -3,9 +3,9 @@
 import { get } from "../api.js";
 import { html } from "../dom.js";
 import { addressOf, mostDoubtfulFirst, progress, setQueue } from "../queue.js";
-import { counted, number } from "../words.js";
-
-export const percent = (probability) => `${number(100 * probability)} %`;
+import { counted } from "../words.js";
+import { open as openTeaching } from "./teach.js";
+import { percent } from "./viewer.js";
 
 /** Fetch the slides, and make them the queue. */
 export async function loadSlides() {
@@ -20,19 +20,19 @@ function card(slide) {
   const guess = `${percent(slide.confidence)} ${slide.label === slide.best_guess ? "" : slide.best_guess}`;
   return html("a", { class: `slide-card ${state}`, href: addressOf(slide.id) },
     html("img", { loading: "lazy", src: `/images/${slide.cover}/thumbnail`, alt: "" }),
-    html("b", { title: slide.label }, slide.accepted && html("span", { class: "good" }, "✓ "), slide.label),
+    html("b", null, slide.accepted && html("span", { class: "good" }, "✓ "), slide.label),
     html("small", null, `Model: ${slide.confidence ? guess : "like nothing it knows"}`),
-    html("small", null, `${slide.name} · ${counted(slide.views, "view")}`));
+    html("small", null, `${slide.name} · ${counted(slide.views, "view")}${slide.earlier ? " · from an earlier run" : ""}`));
 }
 
 export async function open(name, signal) {
-  if (name === "teach") return (await import("./teach.js")).open(signal);
+  if (name === "teach") return openTeaching(signal);
   const { slides, model, problems } = await loadSlides();
   const element = html("div", { class: "slides" },
     html("div", { class: "heading-bar" },
       html("h1", null, counted(slides.length, "slide")),
       html("span", { class: "muted name" }, `The most doubtful first · model ${model}`),
-      slides.some((slide) => slide.accepted) &&
+      slides.some((slide) => slide.given) &&
         html("a", { href: "/reviewed_labels.csv", download: true, title: "The accepted slides, as train sections takes them" }, "Download the labels table"),
       html("a", { class: "teach-link", href: "#list/teach" }, "Teach it your rocks"),
       progress(slides, "slides")),
