@@ -1,4 +1,4 @@
-"""What version 0.1.0 stored for `segment`, `classify`, training and evaluation still opens."""
+"""What released versions stored for `segment`, `classify`, training and evaluation still opens."""
 
 import shutil
 from pathlib import Path
@@ -9,7 +9,9 @@ from sections.rocks import Filters, read_csv, use_filters, write_rocks
 from lithoscope import classify_sections, segment_joints
 from lithoscope.errors import UsageError
 from lithoscope.files import owner_of
+from lithoscope.inference.model import open_model
 from lithoscope.review.rewrite import rewrite
+from lithoscope.review.teaching import Teacher
 from lithoscope.thinsection import backbone
 from lithoscope.thinsection.store import load_classification, review_slide
 from lithoscope.training.sections.train import train_sections
@@ -75,3 +77,20 @@ def test_a_slide_named_then_stays_when_a_new_model_sees_other_views(jobs, monkey
     (found,) = classify_sections(jobs / "slides", out, model=model).slides
     backbone._opened.cache_clear()
     assert (found.label, found.answer.label, Filters.calls) == ("Arkose", "Grit", 1)
+
+
+def test_a_taught_project_answers_as_it_did_and_is_taught_again(tmp_path, monkeypatch):
+    shutil.unpack_archive(Path(__file__).with_name("taught.zip"), tmp_path)
+    use_filters(monkeypatch)
+    before = load_classification(out := tmp_path / "named")
+    assert [slide.label for slide in before.slides[::2]] == ["Arkose", "Shale", "unknown"]
+    assert Teacher(out).view(before)["rocks"] == ["Arkose", "Shale"]
+    result = classify_sections(tmp_path / "slides", out, model=out / "taught-model")
+    assert [(s.label, s.answer) for s in result.slides] == [(s.label, s.answer) for s in before.slides]
+    assert Filters.calls == 0
+
+    first, teacher = open_model(out / "taught-model"), Teacher(out)
+    taught = open_model(teacher.save(result, teacher.syllabus(result), [])["folder"])
+    backbone._opened.cache_clear()
+    assert taught.card.classes == first.card.classes and taught.card.settings["evened"]
+    assert Filters.calls == 2 * 4 and open_model(out / "taught-model-1").fingerprint == first.fingerprint

@@ -156,7 +156,7 @@ def test_named_slides_stay_and_teaching_builds_on_the_model_in_use(project):
     assert project.save() == ("Grit", "Mud", "My Grit", "Silt")
     first = open_model(project.model).fingerprint
     shutil.rmtree(project.top / "week1")
-    assert "with the 3 slides that you named in earlier runs" in project.week("week2", "Mud").summary()
+    assert "including the 3 slides that you named in earlier runs" in project.week("week2", "Mud").summary()
     lines = read_csv(project.out / "slides.csv")
     assert [(line["slide"], line["label"]) for line in lines[2:4]] == [
         ("IMG_0002", "Mud"),

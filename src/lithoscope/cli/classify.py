@@ -24,6 +24,7 @@ def classify(
     cluster: Cluster = None,
 ) -> None:
     """Name the rock in photomicrographs of thin sections: one answer for each slide, or "unknown"."""
+    from lithoscope.inference.model import CARD
     from lithoscope.jobs.classify import DEFAULT_MODEL, classify_sections
     from lithoscope.thinsection.answers import UNKNOWN
     from lithoscope.thinsection.store import TAUGHT_MODEL
@@ -48,7 +49,7 @@ def classify(
             )
             typer.echo(f"{slide.name}: {slide.label} ({detail})")
     typer.echo(f"{result.summary()}.\nImages were grouped into slides {result.grouping}.")
-    if model == DEFAULT_MODEL and (out / TAUGHT_MODEL).is_dir():
+    if model == DEFAULT_MODEL and (out / TAUGHT_MODEL / CARD).is_file():
         typer.echo(f"These answers are the bundled model's. For your own, give --model {out / TAUGHT_MODEL}")
     elif 2 * sum(slide.label == UNKNOWN for slide in new) > len(new):
         typer.echo('To name more, run lithoscope review on the result and click "Teach it your rocks".')

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, fields, replace
-from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -23,9 +22,8 @@ from lithoscope.reports.sections.report import LABELS_TABLE, NAMES, section_file
 from lithoscope.tables import TableSummary, problems_of
 from lithoscope.thinsection.answers import (
     UNKNOWN,
-    Answer,
+    UNSEEN,
     Classification,
-    Guess,
     Likeness,
     SectionImage,
     Slide,
@@ -35,7 +33,7 @@ from lithoscope.thinsection.examples import Examples
 from lithoscope.thinsection.head import Head, load_head
 from lithoscope.thinsection.labels import slides_from_table
 from lithoscope.thinsection.looks import Looker, look_store
-from lithoscope.thinsection.slides import DESCRIPTIONS, Grouping, group_slides, how_grouped
+from lithoscope.thinsection.slides import DESCRIPTIONS, Grouping, claim_name, group_slides, how_grouped
 from lithoscope.thinsection.store import (
     MODELS_EXAMPLES,
     classification_file,
@@ -46,8 +44,6 @@ from lithoscope.thinsection.store import (
 from lithoscope.thinsection.views import pooled
 
 DEFAULT_MODEL = "sections"
-NO_GUESS = (Guess(UNKNOWN, 0.0),)
-MOVED = "Its photos have moved, so this model has not seen it."
 
 
 class Seen(NamedTuple):
@@ -73,7 +69,9 @@ class ClassifiedSections(Classification):
         unknown = sum(slide.label == UNKNOWN for slide in self.slides)
         extent = f"{counted(len(self.slides), 'slide')} in {counted(len(self.images), 'image')}"
         earlier = sum(slide.earlier for slide in self.slides)
-        kept = f", with the {counted(earlier, 'slide')} that you named in earlier runs" if earlier else ""
+        kept = (
+            f", including the {counted(earlier, 'slide')} that you named in earlier runs" if earlier else ""
+        )
         return f"{extent}: {len(self.slides) - unknown:,} named, {unknown:,} unknown{kept}"
 
 
@@ -179,25 +177,17 @@ def _with_named(
     files, names = {image.file for images in slides.values() for image in images}, set(slides)
     for slide in named:
         name = next((slide_of[image.digest] for image in slide.images if image.digest in slide_of), None)
-        name = name or _claim(slide.name, Path(slide.images[0].path), names)
+        name = name or claim_name(slide.name, Path(slide.images[0].path).parent.name, names)
         for image in (image for image in slide.images if image.digest in absent):
             features = pooled(looks[image.digest].features) if image.digest in looks else None
-            file = _claim(image.file, Path(image.path), files)
+            file = claim_name(image.file, Path(image.path).parent.name, files)
             whole.setdefault(name, []).append(Seen(file, image.path, image.digest, features))
     return whole
 
 
-def _claim(name: str, path: Path, taken: set[str]) -> str:
-    """A name that no other has. A camera numbers each week's photos alike, so their folder may be needed."""
-    longer = f"{path.parent.name}/{name}"
-    offers = chain([name, longer], (f"{longer} ({number})" for number in count(2)))
-    taken.add(free := next(offer for offer in offers if offer not in taken))
-    return free
-
-
 def _answered(name: str, images: Sequence[Seen], head: Head, examples: Examples) -> Slide:
-    answers = dict.fromkeys((image.digest for image in images), unseen := Answer(NO_GUESS, MOVED))
-    answer, similar = unseen, tuple[Likeness, ...]()
+    answers = dict.fromkeys((image.digest for image in images), UNSEEN)
+    answer, similar = UNSEEN, tuple[Likeness, ...]()
     if seen := [(image.digest, image.features) for image in images if image.features is not None]:
         features = np.stack([features for _, features in seen])
         (answer, own), similar = head.answer(features), examples.nearest(head.space.place(features))

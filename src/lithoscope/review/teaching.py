@@ -24,6 +24,7 @@ from lithoscope.thinsection.fit import Fitted, fit_head
 from lithoscope.thinsection.labels import LabelledImage, in_turn
 from lithoscope.thinsection.looks import TAUGHT_VIEWS, Look, Looker, look_store
 from lithoscope.thinsection.samples import Sample, can_hold_out
+from lithoscope.thinsection.slides import claim_name
 from lithoscope.thinsection.store import MODELS_EXAMPLES, TAUGHT_MODEL, note_taught, read_labels
 from lithoscope.thinsection.teaching import Lesson
 
@@ -62,32 +63,33 @@ class Teacher:
             for image in slide.images
         }
         labels, paths = read_labels(self._out), {image.digest: Path(image.path) for image in result.images}
-        own, names = set(labels.taught), {image.slide for image in named.values()}
-        inherited, looks = {}, {}
+        own, taken = set(labels.taught), {image.slide for image in named.values()}
+        inherited, looks, slides = {}, {}, dict[tuple[str, str], str]()
         for example in self._models_examples():
-            digest, slide = example.digest, example.slide
-            review = labels.images.get(digest)
+            digest, review = example.digest, labels.images.get(example.digest)
             label = (review and review.label) or (UNKNOWN if digest in own else example.label)
             if digest in named or label == UNKNOWN or not (example.features or digest in paths):
                 continue
-            while slide in names:
-                slide += " (earlier)"
-            inherited[digest] = LabelledImage(
-                paths.get(digest, Path(example.file)), example.file, label, slide
-            )
+            path = paths.get(digest, Path(example.file))
+            if (key := (example.slide, label)) not in slides:
+                slides[key] = claim_name(example.slide, "earlier", taken)
+            inherited[digest] = LabelledImage(path, example.file, label, slides[key])
             if example.features:
                 looks[digest] = Look(digest, TAUGHT_VIEWS, example.features, example.thumbnail)
         return Syllabus(named, inherited, looks)
 
     def view(self, result: Classification) -> dict[str, Any]:
-        syllabus = self.syllabus(result)
-        # The model's own slides guide the suggestions too, if the result's looks are of their kind.
-        hidden = defaultdict(list)
+        """The model's own slides guide the suggestions too, unless their looks are of another kind."""
+        syllabus, shown, hidden = self.syllabus(result), {i.digest for i in result.images}, defaultdict(list)
         for digest in syllabus.looks if result.backbone == backbone_key(None) else ():
-            hidden[syllabus.inherited[digest].slide].append(digest)
+            if digest not in shown:
+                hidden[syllabus.inherited[digest].slide].append(digest)
         self._prepare(result, [[syllabus.looks[digest] for digest in own] for own in hidden.values()])
-        names = [result.slides[at].reviewed_label for at in self._places]
-        advice = self._lesson.advise(names + [syllabus.inherited[own[0]].label for own in hidden.values()])
+        rocks = {digest: image.label for digest, image in syllabus.inherited.items()}
+        names = [slide.reviewed_label or rocks.get(slide.images[0].digest) for slide in result.slides]
+        advice = self._lesson.advise(
+            [names[at] for at in self._places] + [rocks[d[0]] for d in hidden.values()]
+        )
         slides = [summary_of(slide) | {"suggestion": None, "group": 0} for slide in result.slides]
         for at, suggestion, group in zip(self._places, advice.suggestions, self._groups, strict=False):
             slides[at] |= {"suggestion": suggestion, "group": group}

@@ -34,6 +34,10 @@ class Answer:
         return UNKNOWN if self.doubt else self.best_guess
 
 
+# For an earlier run's image that is no longer to be found.
+UNSEEN = Answer((Guess(UNKNOWN, 0.0),), "Its photo has moved, so this model has not seen it.")
+
+
 @dataclass(frozen=True)
 class Likeness:
     """A training image that resembles a slide. `number` is its place among the model's examples."""

@@ -6,6 +6,7 @@ vouch for each other, and the model seems better on new slides than it is.
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import batched
 
 import cv2
 import numpy as np
@@ -22,6 +23,8 @@ PERHAPS_ALIKE = 4.0
 # The correlation of two images' edges. Unrelated fields reach half of this.
 SAME_FIELD = 0.2
 EDGES_PX = (128, 80)
+# A larger class is compared in runs of so many, in the order of their names.
+MOST_COMPARED = 500
 
 
 def look_alikes(samples: Sequence[Sample]) -> tuple[list[str], list[str]]:
@@ -35,7 +38,8 @@ def look_alikes(samples: Sequence[Sample]) -> tuple[list[str], list[str]]:
         if sizes[kin[at]] == 1:
             lone[sample.image.label].append(at)
     sure, perhaps = kin.copy(), kin.copy()
-    for members in map(np.array, lone.values()):
+    by_name = (sorted(own, key=lambda at: samples[at].image.file) for own in lone.values())
+    for members in (np.array(run) for own in by_name for run in batched(own, MOST_COMPARED, strict=False)):
         ratios = _variance_ratios(np.stack([samples[at].look.features[:FIXED_VIEWS] for at in members]))
         edges = np.stack([_edges(samples[at].look.thumbnail) for at in members])
         same_field = np.argwhere(np.triu(edges @ edges.T > SAME_FIELD, 1))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
@@ -67,6 +68,13 @@ def how_grouped(paths: Sequence[Path], grouping: Grouping) -> str:
                     "If they are views of one slide, give --slides numbered"
                 )
     return DESCRIPTIONS[grouping]
+
+
+def claim_name(name: str, folder: str, taken: set[str]) -> str:
+    """A name that is not yet `taken`, and now is. A camera numbers each week's photos alike."""
+    offers = chain([name, f"{folder}/{name}"], (f"{folder}/{name} ({number})" for number in count(2)))
+    taken.add(free := next(offer for offer in offers if offer not in taken))
+    return free
 
 
 def _key(place: Path) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from lithoscope.reports.csv_files import csv_text, problems_csv
 from lithoscope.reports.page import render
 from lithoscope.store import Store
-from lithoscope.thinsection.answers import Answer, Classification, Slide
+from lithoscope.thinsection.answers import UNSEEN, Answer, Classification, Slide
 from lithoscope.thinsection.looks import Look
 
 NAMES = ("images.csv", "slides.csv", "report.html", "problems.csv")
@@ -63,7 +63,8 @@ def _cells(answer: Answer, slide: Slide) -> tuple[object, ...]:
     alternatives = "; ".join(f"{guess.label} ({guess.probability:.2f})" for guess in others)
     label, doubt = (slide.reviewed_label, "") if slide.reviewed_label else (answer.label, answer.doubt)
     review = slide.reviewed, slide.reviewed_by
-    return label, answer.confidence, answer.best_guess, alternatives, doubt, *review
+    guess = (None, None) if answer == UNSEEN else (answer.confidence, answer.best_guess)
+    return label, *guess, alternatives, doubt, *review
 
 
 def _page(result: Classification, looks: Store[Look], out: Path) -> str:

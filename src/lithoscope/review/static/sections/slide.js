@@ -7,10 +7,10 @@ import { addressOf, inQueue, placeInQueue } from "../queue.js";
 import { time } from "../words.js";
 import { labelField, once, renameRock, undoButton, undoLast } from "./naming.js";
 import { loadSlides } from "./slides.js";
-import { percent, viewer } from "./viewer.js";
+import { isLikely, percent, viewer } from "./viewer.js";
 
 function naming(view, field, setLabel, rename) {
-  const likely = view.confidence > 0;
+  const likely = isLikely(view.confidence);
   const guess = ({ label, probability }, index) =>
     button([
       keyCap(`${index + 1}`), html("span", null, label), likely && percent(probability),

@@ -5,7 +5,7 @@ import { html } from "../dom.js";
 import { addressOf, mostDoubtfulFirst, progress, setQueue } from "../queue.js";
 import { counted } from "../words.js";
 import { open as openTeaching } from "./teach.js";
-import { percent } from "./viewer.js";
+import { isLikely, percent } from "./viewer.js";
 
 /** Fetch the slides, and make them the queue. */
 export async function loadSlides() {
@@ -21,7 +21,7 @@ function card(slide) {
   return html("a", { class: `slide-card ${state}`, href: addressOf(slide.id) },
     html("img", { loading: "lazy", src: `/images/${slide.cover}/thumbnail`, alt: "" }),
     html("b", null, slide.accepted && html("span", { class: "good" }, "✓ "), slide.label),
-    html("small", null, `Model: ${slide.confidence ? guess : "like nothing it knows"}`),
+    html("small", null, `Model: ${isLikely(slide.confidence) ? guess : "like nothing it knows"}`),
     html("small", null, `${slide.name} · ${counted(slide.views, "view")}${slide.earlier ? " · from an earlier run" : ""}`));
 }
 

@@ -5,6 +5,9 @@ import { number } from "../words.js";
 
 export const percent = (probability) => `${number(100 * probability)} %`;
 
+/** Whether a guess is worth showing with its probability, which it is not at 0 %. */
+export const isLikely = (probability) => probability >= 0.005;
+
 const evidence = (label, named) =>
   named
     ? `Red regions speak for ${label}, and blue against.`
