@@ -12,7 +12,7 @@ asking    The labels stand in for the user of the review page. A third of each c
           score is the number of names at which its suggestions come within 0.03 of those with all named.
 
 The figures in the docs are of the default seeds. The views, limits and ranges were chosen on other draws and
-copies of the same slides, from seed 100.
+copies of the same slides, from the seeds 0 and 100.
 """
 
 import argparse
@@ -227,7 +227,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work", type=Path)
     parser.add_argument("parts", nargs="*", choices=parts)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=200)
     arguments = parser.parse_args()
     bench = Bench(arguments.work, arguments.seed)
     for part in arguments.parts or parts:

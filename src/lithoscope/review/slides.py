@@ -164,7 +164,7 @@ class SlideReview:
     def thumbnail(self, digest: str) -> bytes | None:
         """The one that was stored when the image was read."""
         look = look_store(self.out / STATE_FOLDER / self._result.backbone).recall(digest)
-        return look and look.thumbnail
+        return look.thumbnail if look else None
 
     def example(self, number: int) -> bytes:
         """A training image's thumbnail."""

@@ -13,7 +13,7 @@ from lithoscope.thinsection.head import Calibration, Head, discounted, margins, 
 # A class with this many held-out slides may ask for a closer match than the classes do together.
 SLIDES_FOR_OWN_LIMIT = 10
 REFUSED_BY_OWN_LIMIT = 0.04
-REFUSED_BY_COMMON_LIMIT = 0.06
+REFUSED_BY_COMMON_LIMIT = 0.03
 STRANGENESS_ALLOWANCE = 1.25
 # About this many of the strangest slides are passed over. Among few, one odd slide would set the limit.
 ODD_SLIDES = 3.5
@@ -21,7 +21,7 @@ ODD_SLIDES = 3.5
 USUAL_SHARPNESS = 8.0
 USUAL_AS_SLIDES = 8
 # Confidence is calibrated for a stream in which this share is of rocks that the model never learned.
-FOREIGN_SHARE = 0.05
+FOREIGN_SHARE = 0.03
 # The two promised ranges hold for a batch of so many new slides, both together with this probability.
 PROMISED_SLIDES = 20
 PROMISED_LEVEL = 0.95
@@ -93,7 +93,7 @@ def predicted_share(outcomes: NDArray[np.bool_], kin: NDArray[np.str_], more: in
 def effective_count(kin: NDArray[np.str_]) -> float:
     """Kish's effective number of groups: it is less than their count if a few hold most of the members."""
     sizes = np.unique(kin, return_counts=True)[1]
-    return float(sizes.sum() ** 2 / max(1, (sizes**2).sum()))
+    return len(kin) ** 2 / max(1, int(sizes @ sizes))
 
 
 def calibrate(held: HeldOut) -> Calibration:

@@ -13,7 +13,7 @@ from lithoscope.thinsection.look_alikes import look_alikes
 from lithoscope.thinsection.samples import PARTS, Sample, classes_of, deal, kin_of
 from lithoscope.thinsection.views import pooled
 
-DIMENSIONS = 256
+DIMENSIONS = 384
 # Held-out slides choose one. Noisy labels want more.
 SHRINKAGES = (0.2, 1.0)
 LIFT = 0.7  # times the usual distance from an image to its class

@@ -93,10 +93,9 @@ class Head:
     def answer(self, features: Floats) -> tuple[Answer, list[Answer]]:
         """For a slide, from images x features, and for each of its images by itself."""
         matches, strangeness = self.space.match(features), self.space.strangeness(features)
-        _, images = self.judge(matches, strangeness)
         for at, label in self._recognised(features):
             # The limits refuse a share of every class, but the user has said what this picture shows.
-            if images[at].label != self.classes[label]:
+            if self.judge(matches[[at]], strangeness[[at]])[0].label != self.classes[label]:
                 matches[at] = self.space.prototypes @ self.space.prototypes[label]
                 strangeness[at] = self.calibration.usual_outside or 0, 0
         return self.judge(matches, strangeness)

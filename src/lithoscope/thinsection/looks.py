@@ -30,7 +30,7 @@ THUMBNAIL_PX = 128
 # An image that is learned from has more views, which show what must not matter.
 TAUGHT_VIEWS = FIXED_VIEWS + 4
 DEGRADED = (0, 3)  # an overview and a detail
-EXAGGERATION = 4
+EXAGGERATION = 2.5
 
 
 @dataclass(frozen=True)

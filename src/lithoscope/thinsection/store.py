@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lithoscope.errors import UsageError
 from lithoscope.files import STATE_FOLDER, settle
-from lithoscope.store import Store, unchanged
+from lithoscope.store import Migration, Store, unchanged
 from lithoscope.thinsection.answers import UNKNOWN, Classification, Slide
 
 RESULT = f"{STATE_FOLDER}/sections.json"
@@ -44,7 +44,7 @@ class Labels:
 
 
 def _results(out: Path) -> Store[Classification]:
-    migrations = [itemgetter("content"), unchanged]
+    migrations: list[Migration] = [itemgetter("content"), unchanged]
     return Store((out / RESULT).parent, Classification, migrations, "Run lithoscope classify again.")
 
 

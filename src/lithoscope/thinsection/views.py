@@ -69,8 +69,8 @@ def degraded(field: Pixels, random: np.random.Generator) -> Pixels:
     gains = np.exp(random.uniform(-0.4, 0.4) + random.uniform(-0.1, 0.1, 3))
     small = resized(np.asarray(cv2.transform(field, np.diag(gains))), random.uniform(0.5, 1))
     softness = random.uniform(-0.8, 0.8)
-    small = cv2.addWeighted(small, 1 - softness, cv2.GaussianBlur(small, (0, 0), 1), softness, 0)
-    saved = decoded(encode(small, quality=int(random.integers(40, 90))))
+    focused = cv2.addWeighted(small, 1 - softness, cv2.GaussianBlur(small, (0, 0), 1), softness, 0)
+    saved = decoded(encode(np.asarray(focused), quality=int(random.integers(40, 90))))
     return np.asarray(cv2.resize(saved, field.shape[1::-1]))
 
 
