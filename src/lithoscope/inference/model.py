@@ -53,7 +53,7 @@ def _read_card(path: Path) -> Card:
         card = msgspec.json.decode(path.read_bytes(), type=Card)
     except (ValueError, OSError) as error:
         raise UsageError(f"{path} is damaged: {error}.") from error
-    if card.format > FORMAT:
+    if card.format > (SECTIONS_FORMAT if card.task == "sections" else FORMAT):
         raise UsageError(f"{path} was written by a newer Lithoscope. Upgrade to use it.")
     return card
 
@@ -71,6 +71,8 @@ def save_model(out: OutputFolder, card: Card, files: Mapping[str, bytes]) -> Mod
 Task = Literal["trays", "joints", "sections", "markings"]
 
 FORMAT = 1
+# Cards of thin-section models are in this format, which says whether their views are evened.
+SECTIONS_FORMAT = 2
 
 
 @dataclass(frozen=True)
