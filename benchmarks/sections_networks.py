@@ -23,7 +23,7 @@ from lithoscope.inference.dinov2_graph import build_graph
 from lithoscope.inference.session import Session
 from lithoscope.thinsection.backbone import DINOV2, DINOV2_LAYERS, NETWORK_FILE, Backbone, Exported, Texture
 from lithoscope.thinsection.views import VIEW_PX, fixed_views, read_field
-from lithoscope.training.sections.networks import build_network
+from lithoscope.training.sections.finetune import build_network
 
 IMAGE = Path(os.environ["LITHOSCOPE_DATA"], "thin-sections/nanjing/Dolomite/22_1_2.jpg")
 NETWORKS = ("routed", "swin-t", "resnet-152", "vit-b16")

@@ -32,8 +32,14 @@ from lithoscope.thinsection.views import FIXED_VIEWS, VIEW_PX, fixed_views, read
 from lithoscope.training.loop import Recipe, train
 from lithoscope.training.networks.routed import RoutedSwin
 from lithoscope.training.sections.cross_validate import folds_of
-from lithoscope.training.sections.finetune import BATCH, BalancedViews, recipe_for, tune
-from lithoscope.training.sections.networks import SectionNetwork, build_network
+from lithoscope.training.sections.finetune import (
+    BATCH,
+    BalancedViews,
+    SectionNetwork,
+    build_network,
+    recipe_for,
+    tune,
+)
 from lithoscope.training.sections.plan import TRANSFER_EPOCHS, Plan
 
 DATA = Path(os.environ["LITHOSCOPE_DATA"])

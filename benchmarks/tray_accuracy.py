@@ -21,7 +21,7 @@ from lithoscope.drillcore.evaluation.scoring import SAME_END, Scores, Tally, sou
 from lithoscope.drillcore.reading.reader import read_photo
 from lithoscope.images import Pixels, read_image, resized
 from lithoscope.inference.model import Model, open_model
-from lithoscope.jobs.evaluate_trays import evaluate_trays
+from lithoscope.jobs.evaluate import evaluate_trays
 from lithoscope.jobs.segment import trace_joints
 
 DATA = Path(os.environ["LITHOSCOPE_DATA"])

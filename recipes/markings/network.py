@@ -6,8 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lithoscope.drillcore.reading.marking_maps import CROSS, INK, NO_MARKER
-from lithoscope.training.networks.imagenet import timm_options
-from lithoscope.training.networks.layers import Standardise, conv_block
+from lithoscope.training.networks.layers import Standardise, conv_block, timm_options
 
 ENCODER = "mobilenetv4_conv_small.e2400_r224_in1k"
 WIDTH = 64

@@ -15,7 +15,7 @@ from lithoscope.drillcore.records.tray import Point, Row
 from lithoscope.images import read_image
 from lithoscope.inference.model import Model
 from lithoscope.inference.thinning import Mask, thin
-from lithoscope.jobs.evaluate_trays import evaluate_trays
+from lithoscope.jobs.evaluate import evaluate_trays
 from lithoscope.jobs.segment import trace_joints
 from lithoscope.joints.examples import find_examples
 from lithoscope.joints.scores import LineOverlap

@@ -12,7 +12,7 @@ from lithoscope.drillcore.records.tray import Row, Span
 from lithoscope.images import read_image
 from lithoscope.inference.model import open_model
 from lithoscope.inference.thinning import thin
-from lithoscope.jobs.evaluate_trays import evaluate_trays
+from lithoscope.jobs.evaluate import evaluate_trays
 from lithoscope.jobs.segment import trace_joints
 from lithoscope.joints.scores import LineOverlap
 

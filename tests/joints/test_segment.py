@@ -11,7 +11,7 @@ from lithoscope import segment_joints
 from lithoscope.batch import Batch
 from lithoscope.errors import UsageError
 from lithoscope.jobs import segment
-from lithoscope.jobs.evaluate_joints import evaluate_joints
+from lithoscope.jobs.evaluate import evaluate_joints
 from lithoscope.joints.scores import Overlap, cldice, summarise
 from lithoscope.joints.tracing import BLUE, RED, YELLOW, error_picture
 

@@ -17,7 +17,7 @@ import torch
 from lithoscope import segment_joints
 from lithoscope.batch import Batch
 from lithoscope.errors import UsageError
-from lithoscope.jobs.evaluate_joints import evaluate_joints
+from lithoscope.jobs.evaluate import evaluate_joints
 from lithoscope.joints.examples import check_examples, find_examples
 from lithoscope.training.joints import train as job
 from lithoscope.training.joints.augmentation import Augmentation, Scene

@@ -8,8 +8,7 @@ from PIL import Image
 from lithoscope import log_core
 from lithoscope.drillcore.reading import reader
 from lithoscope.drillcore.reading.likeness import thumbnail_of
-from lithoscope.drillcore.records.reading import Reading
-from lithoscope.drillcore.records.writing import NO_WRITING
+from lithoscope.drillcore.records.reading import NO_WRITING, Reading
 from lithoscope.files import OutputFolder
 from lithoscope.images import read_image
 from lithoscope.inference.model import Card, save_model

@@ -1,6 +1,6 @@
 import pytest
 
-from lithoscope.drillcore.placing import depths_table
+from lithoscope.drillcore.placing import places as placing
 from lithoscope.drillcore.placing.names import place_from_name
 from lithoscope.drillcore.placing.places import find_places
 from lithoscope.drillcore.records.holes import hole_key
@@ -250,6 +250,6 @@ def test_a_faulty_line_leaves_its_photo_without_depths_and_no_other(tmp_path):
 def test_a_line_is_read_only_for_photos_of_its_own_hole(tmp_path, monkeypatch):
     table = "hole,box,from,to\n" + "".join(f"BH{hole},1,0,3\n" for hole in range(1, 201))
     calls = []
-    monkeypatch.setattr(depths_table, "hole_key", lambda hole: calls.append(hole) or hole_key(hole))
+    monkeypatch.setattr(placing, "hole_key", lambda hole: calls.append(hole) or hole_key(hole))
     found, _ = places(tmp_path, [f"BH{hole}/1.jpg" for hole in range(1, 201)], table)
     assert found[-1] == ("BH200", 0, 3) and len(calls) < 20 * 200

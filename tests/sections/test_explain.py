@@ -7,8 +7,8 @@ from lithoscope import classify_sections
 from lithoscope.inference.model import open_model
 from lithoscope.thinsection import explain
 from lithoscope.thinsection.backbone import open_backbone
+from lithoscope.thinsection.explain import evidence_picture, regions_of
 from lithoscope.thinsection.head import load_head
-from lithoscope.thinsection.regions import evidence_picture, regions_of
 from lithoscope.thinsection.views import evened, fixed_views, read_field
 
 pytest.importorskip("shap", reason='needs the "explain" extra')

@@ -11,7 +11,7 @@ from lithoscope.thinsection.explain import routes_picture
 from lithoscope.thinsection.labels import read_labelled
 from lithoscope.thinsection.views import fixed_views, read_field
 from lithoscope.training.networks.routed import RoutedSwin
-from lithoscope.training.sections import finetune, networks
+from lithoscope.training.sections import finetune
 from lithoscope.training.sections.plan import make_plan
 from lithoscope.training.sections.train import train_sections
 
@@ -19,11 +19,11 @@ from lithoscope.training.sections.train import train_sections
 def tiny(*_, **__):
     torch.manual_seed(0)
     swin = timm.models.SwinTransformer(patch_size=16, embed_dim=16, depths=(1, 1), num_heads=(1, 2))
-    return networks.SectionNetwork(RoutedSwin(swin, routes=(4, 49)), [0.5] * 3, [0.25] * 3).eval()
+    return finetune.SectionNetwork(RoutedSwin(swin, routes=(4, 49)), [0.5] * 3, [0.25] * 3).eval()
 
 
 def test_a_routed_network_trains_exports_and_starts_the_next_model(tmp_path, monkeypatch, new_rocks):
-    monkeypatch.setattr(networks, "build_network", tiny)
+    monkeypatch.setattr(finetune, "build_network", tiny)
     monkeypatch.setattr(finetune, "BATCH", 8)
     data = write_rocks(tmp_path, slides=range(3))
     model = train_sections(data, tmp_path / ".model", network="routed", epochs=2).model
@@ -36,7 +36,7 @@ def test_a_routed_network_trains_exports_and_starts_the_next_model(tmp_path, mon
     assert (plan.network, plan.epochs) == ("routed", 5)
     field = read_field(next(new_rocks.rglob("*.jpg")))
     views, backbone = fixed_views(field), open_backbone(model)
-    np.testing.assert_allclose(networks.starting_network(plan).describe(views), backbone(views), atol=1e-3)
+    np.testing.assert_allclose(finetune.starting_network(plan).describe(views), backbone(views), atol=1e-3)
     assert np.abs(tiny().describe(views) - backbone(views)).max() > 1e-3
     assert routes_picture(field, backbone).shape == (448, 896, 3)
 

@@ -7,8 +7,8 @@ timm = pytest.importorskip("timm", reason='needs the "train" extra')
 import safetensors.torch
 
 from lithoscope.training.networks.routed import RoutedAttention, RoutedSwin
-from lithoscope.training.sections import networks
-from lithoscope.training.sections.networks import build_network
+from lithoscope.training.sections import finetune
+from lithoscope.training.sections.finetune import build_network
 from lithoscope.training.sections.plan import SWIN, TIMM_NAMES, WEIGHTS_FILE, Plan
 
 CHANNELS, HEADS, SIDE, WINDOW = 8, 2, 4, 3
@@ -99,12 +99,12 @@ def test_the_published_layout_takes_all_of_swins_weights():
 def test_weights_without_position_biases_start_as_the_papers_network(tmp_path, monkeypatch):
     def tiny(*_, **__):
         swin = timm.models.SwinTransformer(patch_size=32, embed_dim=8, depths=(1,), num_heads=(2,))
-        return networks.SectionNetwork(RoutedSwin(swin, routes=[4]), [0.5] * 3, [0.25] * 3)
+        return finetune.SectionNetwork(RoutedSwin(swin, routes=[4]), [0.5] * 3, [0.25] * 3)
 
-    monkeypatch.setattr(networks, "build_network", tiny)
+    monkeypatch.setattr(finetune, "build_network", tiny)
     saved = {name: tensor for name, tensor in tiny().state_dict().items() if "position" not in name}
     safetensors.torch.save_file(saved, tmp_path / WEIGHTS_FILE)
-    started = networks.starting_network(Plan("routed", start=tmp_path)).state_dict()
+    started = finetune.starting_network(Plan("routed", start=tmp_path)).state_dict()
     assert all(torch.equal(tensor, saved.get(name, 0 * tensor)) for name, tensor in started.items())
 
 

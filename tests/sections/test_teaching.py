@@ -13,9 +13,8 @@ from lithoscope.review.saving import Conflict
 from lithoscope.review.slides import Rename, SlideReview
 from lithoscope.review.teaching import Teacher
 from lithoscope.thinsection.calibrate import predicted_share
-from lithoscope.thinsection.fit import fit_head
+from lithoscope.thinsection.fit import fit_head, look_alikes
 from lithoscope.thinsection.labels import LabelledImage
-from lithoscope.thinsection.look_alikes import look_alikes
 from lithoscope.thinsection.looks import Look
 from lithoscope.thinsection.samples import Sample
 from lithoscope.thinsection.store import load_classification, review_slide

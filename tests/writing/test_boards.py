@@ -4,7 +4,7 @@ from writing.writing_kit import HALF_FULL, OTHER_ROCK, board, ends, log_with, sa
 
 from lithoscope.drillcore.placing.markers import possible_depths
 from lithoscope.drillcore.records.correction import Correction, Depths
-from lithoscope.drillcore.records.writing import Line, Writing
+from lithoscope.drillcore.records.reading import Line, Writing
 from lithoscope.reports.core.tables import hole_summaries
 
 

@@ -6,7 +6,7 @@ from log.log_kit import FULL, job_of
 
 from lithoscope.drillcore.identifying import identify
 from lithoscope.drillcore.pipeline import work_out
-from lithoscope.drillcore.records.writing import Line, Ruler, Writing
+from lithoscope.drillcore.records.reading import Line, Ruler, Writing
 
 OTHER_ROCK = ("s150 s600 s230 e20", "s250 s130 s600 e20", "s700 s110 s160 e30")
 HALF_FULL = ("s400 s590 e10", "s450 e550")

@@ -18,7 +18,7 @@ from lithoscope.inference.model import open_model
 from lithoscope.inference.session import Floats
 from lithoscope.jobs.explain_sections import FOLDER, draw_explanations, with_explanations
 from lithoscope.reports.page import counted, render
-from lithoscope.reports.sections.report import LABELS_TABLE, NAMES, section_files
+from lithoscope.reports.sections import LABELS_TABLE, NAMES, section_files
 from lithoscope.tables import TableSummary, problems_of
 from lithoscope.thinsection.answers import (
     UNKNOWN,

@@ -7,7 +7,7 @@ from lithoscope.batch import Batch
 from lithoscope.errors import InputError, Problem, UsageError
 from lithoscope.files import OutputFolder
 from lithoscope.inference.model import Model
-from lithoscope.reports.sections.scores import score_files, score_text
+from lithoscope.reports.sections import score_files, score_text
 from lithoscope.tables import TableSummary
 from lithoscope.thinsection.examples import Examples
 from lithoscope.thinsection.head import load_head

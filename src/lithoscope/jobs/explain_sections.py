@@ -12,9 +12,8 @@ from lithoscope.images import encode
 from lithoscope.inference.model import Model
 from lithoscope.thinsection.answers import Classification, Explanation, SectionImage
 from lithoscope.thinsection.backbone import open_backbone, sees_evened
-from lithoscope.thinsection.explain import attribute, routes_picture
+from lithoscope.thinsection.explain import attribute, evidence_picture, routes_picture
 from lithoscope.thinsection.head import load_head
-from lithoscope.thinsection.regions import evidence_picture
 from lithoscope.thinsection.views import evened, read_field
 
 FOLDER = "explanations"

@@ -8,7 +8,7 @@ import msgspec
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from lithoscope.reports.sections.report import LABELS_TABLE, labels_table
+from lithoscope.reports.sections import LABELS_TABLE, labels_table
 from lithoscope.review.pictures import scaled_jpeg, still_holds
 from lithoscope.review.routes import SIDES_PX, Body, Size, as_jpeg, as_json, own_file
 from lithoscope.review.saving import Edit, NotInJob

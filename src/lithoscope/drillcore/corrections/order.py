@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from lithoscope.drillcore.records.options import Corner
+from lithoscope.drillcore.records.reading import Writing
 from lithoscope.drillcore.records.tray import Break, Row, Tray
-from lithoscope.drillcore.records.writing import Writing
 
 # The corner at which a tray starts, by the way that its writing runs: to the left, down or up.
 STARTS: dict[tuple[int, int], Corner] = {(-1, 0): "bottom-right", (0, 1): "top-right", (0, -1): "bottom-left"}

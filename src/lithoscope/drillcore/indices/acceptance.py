@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from lithoscope.drillcore.indices.intervals import interval_of, intervals_of
+from lithoscope.drillcore.indices.summing import interval_of, intervals_of
 from lithoscope.drillcore.records.column import Column
 from lithoscope.drillcore.records.correction import Figures
 from lithoscope.drillcore.records.drilling import ROUNDING_M, Drilling

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from lithoscope.drillcore.measuring.scale import SAME_CORE_SIZE, slenderness, whole_rows, within
 from lithoscope.drillcore.records.options import LogOptions
 from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.reading import Ruler
 from lithoscope.drillcore.records.tray import Point, Row, Tray
-from lithoscope.drillcore.records.writing import Ruler
 from lithoscope.errors import Problem
 
 # Rulers this near each other measure one kind of tray. A ruler that lies higher or lower than the core may be

@@ -9,8 +9,8 @@ from itertools import combinations, permutations, product
 
 from lithoscope.drillcore.placing.read_numbers import BASE_LABEL, TOP_LABEL, Number, numbers_in
 from lithoscope.drillcore.records.photo import Photo
+from lithoscope.drillcore.records.reading import Line
 from lithoscope.drillcore.records.tray import Point, Row
-from lithoscope.drillcore.records.writing import Line
 
 DASH = re.compile(r"\s*[.,]?\s*[-‐–—−~一_/]+[\s.]*$")
 # What a decimal mark may have been read as, by how many numbers its line seems to have.

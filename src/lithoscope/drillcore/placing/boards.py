@@ -30,7 +30,7 @@ from lithoscope.drillcore.records.holes import LETTER, hole_key
 from lithoscope.drillcore.records.options import CORE_SIZES_MM
 from lithoscope.drillcore.records.photo import Photo, grouped
 from lithoscope.drillcore.records.place import Offer, Place
-from lithoscope.drillcore.records.writing import Line
+from lithoscope.drillcore.records.reading import Line
 from lithoscope.files import as_text
 from lithoscope.tables import METRES_IN
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.drillcore.reading.strips import Band
+from lithoscope.drillcore.records.reading import Line, Ruler, Writing
 from lithoscope.drillcore.records.tray import Point, Row
-from lithoscope.drillcore.records.writing import Line, Ruler, Writing
 from lithoscope.images import Raster
 from lithoscope.inference.ocr import LINE_PX, STEP_PX, STUBBY, Glyph, read_line
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from lithoscope.drillcore.reading.strips import Band, brightened
 from lithoscope.drillcore.reading.text_lines import is_stubby, read_lines, turned, with_ruler_apart
+from lithoscope.drillcore.records.reading import Line, Ruler, Writing
 from lithoscope.drillcore.records.tray import Marker, Point, Row, Tray
-from lithoscope.drillcore.records.writing import Line, Ruler, Writing
 from lithoscope.images import Raster, resized
 from lithoscope.inference.ocr import find_text
 

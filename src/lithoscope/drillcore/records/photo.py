@@ -11,8 +11,8 @@ from lithoscope.drillcore.records.footing import Footing
 from lithoscope.drillcore.records.holes import hole_key
 from lithoscope.drillcore.records.options import Corner
 from lithoscope.drillcore.records.place import Place
+from lithoscope.drillcore.records.reading import NO_WRITING, Writing
 from lithoscope.drillcore.records.tray import Tray
-from lithoscope.drillcore.records.writing import NO_WRITING, Writing
 
 # Solid core may be this much longer than its interval before the scale or a depth must be wrong.
 MOST_FILL = 1.05

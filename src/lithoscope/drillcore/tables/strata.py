@@ -5,9 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 from lithoscope.drillcore.records.holes import hole_key
-from lithoscope.drillcore.records.materials import SOILS, principal_material
 from lithoscope.drillcore.records.rock_mass import INPUTS, STEPPED, Given, given_as, hint_for
-from lithoscope.drillcore.records.site import Stratum, codes_in
+from lithoscope.drillcore.records.site import SOILS, Stratum, codes_in, principal_material
 from lithoscope.drillcore.tables.cells import STRETCH, by_hole, meanings_in, stretch_of, stretches
 from lithoscope.errors import listed
 from lithoscope.tables import Record, Table, TableSource, TableSummary, read_table

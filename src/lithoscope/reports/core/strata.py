@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from lithoscope.drillcore.records.materials import principal_material
-from lithoscope.drillcore.records.site import Stratum
+from lithoscope.drillcore.records.site import Stratum, principal_material
 from lithoscope.reports.core.drawing import INK, MUTED, Drawing, Font, Paint, Point
 from lithoscope.reports.core.holes import HAIR_M, Hole, Reach, within
 from lithoscope.reports.core.sheets import LINE, VALUE, RuledSheet, Sheet, lay_out

@@ -10,8 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lithoscope.training.networks.batnet import PRIOR_LOGIT
-from lithoscope.training.networks.imagenet import timm_options
-from lithoscope.training.networks.layers import Standardise, conv_block, padded
+from lithoscope.training.networks.layers import Standardise, conv_block, padded, timm_options
 
 # Each one's encoder, by the name of its ImageNet weights in timm.
 ENCODERS = {

@@ -61,8 +61,7 @@ def _with_pytorch(
     deadline: float | None,
 ) -> Learned:
     from lithoscope.training.loop import Checkpoint, processes
-    from lithoscope.training.sections.finetune import fine_tune
-    from lithoscope.training.sections.networks import starting_network
+    from lithoscope.training.sections.finetune import fine_tune, starting_network
 
     digests, problems = _readable(images, batch)
     classes_of(list(digests), problems)

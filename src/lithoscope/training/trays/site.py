@@ -19,7 +19,7 @@ from lithoscope.drillcore.records.photo import Photo
 from lithoscope.errors import UsageError
 from lithoscope.files import OutputFolder, file_of, sha256_of
 from lithoscope.inference.model import CARD, Model, Source, open_model, save_model
-from lithoscope.jobs.evaluate_trays import score_photo
+from lithoscope.jobs.evaluate import score_photo
 from lithoscope.jobs.log.store import photos_of, read_job
 from lithoscope.training.loop import Checkpoint, Recipe, train
 from lithoscope.training.networks.trays import BackboneHead, RowFinder, Tracer

@@ -1,1 +1,0 @@
-"""The tables and reports of thin sections."""
