@@ -23,7 +23,7 @@ from lithoscope.joints.tracing import error_picture
 from lithoscope.reports.csv_files import csv_text, problems_csv
 from lithoscope.reports.page import counted
 
-Evaluation = TrayEvaluation | JointEvaluation | SectionEvaluation
+type Evaluation = TrayEvaluation | JointEvaluation | SectionEvaluation
 
 
 def evaluate_model(
