@@ -16,6 +16,7 @@ _HOMES = {
     "calibrate_log": "jobs.calibrate",
     "classify_sections": "jobs.classify",
     "compare_logs": "jobs.compare",
+    "count_sections": "jobs.count",
     "log_core": "jobs.log",
     "segment_joints": "jobs.segment",
 }

@@ -11,6 +11,7 @@ from lithoscope.cli import (
     calibrate,
     classify,
     compare,
+    count,
     demo,
     evaluate,
     log,
@@ -38,6 +39,7 @@ app.command()(demo.demo)
 app.command()(log.log)
 app.command()(segment.segment)
 app.command()(classify.classify)
+app.command()(count.count)
 app.command()(compare.compare)
 app.command()(calibrate.calibrate)
 app.command()(review.review)

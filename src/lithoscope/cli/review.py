@@ -7,7 +7,9 @@ import typer
 
 
 def review(
-    out: Annotated[Path, typer.Argument(help="The folder that log or classify wrote.", show_default=False)],
+    out: Annotated[
+        Path, typer.Argument(help="The folder that log, classify or count wrote.", show_default=False)
+    ],
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="Default: 8765, or any free one.")
     ] = None,

@@ -13,6 +13,7 @@ Job = Literal[
     "log",
     "segment",
     "classify",
+    "count",
     "train trays",
     "train joints",
     "train sections",

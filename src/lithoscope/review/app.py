@@ -10,11 +10,12 @@ from fastapi.responses import FileResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 from lithoscope.errors import LithoscopeError, UsageError
-from lithoscope.files import as_text
+from lithoscope.files import as_text, owner_of
 from lithoscope.jobs.log_store import JOB
 from lithoscope.reports.core import palette
 from lithoscope.reports.core.report import PAGES, REPORT
 from lithoscope.reports.page import stylesheet
+from lithoscope.review.counting import CountReview, CountWriter, count_routes
 from lithoscope.review.guard import OwnPageOnly
 from lithoscope.review.results import ResultWriter
 from lithoscope.review.routes import as_json, own_file, tray_routes
@@ -38,7 +39,7 @@ def review_app(
 ) -> FastAPI:
     """`who` is the reviewer's name until the page gives another; `say` tells the terminal of a wait."""
     about, routes = _job_in(out, check)
-    writer = ResultWriter(out, say)
+    writer = CountWriter(out, say) if owner_of(out) == "count" else ResultWriter(out, say)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -65,12 +66,16 @@ def review_app(
 
 
 def _job_in(out: Path, check: bool) -> tuple[Callable[[], dict[str, object]], APIRouter]:
+    if check and owner_of(out) in ("classify", "count"):
+        raise UsageError("--check is for logs of core. Leave it out to review thin sections.")
+    if owner_of(out) == "count":
+        return lambda: {"kind": "count"}, count_routes(CountReview(out))
     if is_classification(out):
-        if check:
-            raise UsageError("--check is for logs of core. Leave it out to review thin sections.")
         return lambda: {"kind": "sections"}, slide_routes(SlideReview(out))
     if not (out / JOB).is_file():
-        raise UsageError(f"{out} holds no finished result. Give the folder that log or classify wrote to.")
+        raise UsageError(
+            f"{out} holds no finished result. Give the folder that log, classify or count wrote to."
+        )
     review = TrayReview(out, check)
     about = {"kind": "log", "checking": check}
     return lambda: about | {"unit": review.unit, "unplaced": review.unplaced()}, tray_routes(review)

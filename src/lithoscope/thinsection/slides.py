@@ -14,6 +14,7 @@ LIGHTS = (
     r"xpl[ _+-]?gyp(?:sum)?|ppl|xpl|cpl|xnic|lpna|(?:pp|xp|xn|nx|lpa)(?!\d)",
     r"(?:plane|cross(?:ed)?)[ _-]?(?:pol[a-z]*|nicols|light)(?:[ _-]?light)?|plane|crossed",
     r"(?:gypsum|tint|lambda)[ _-]?plate|tint|lambda|单偏光|正交偏?光?",
+    r"(?:nic(?:ol|oi)e?s[ _-]?)?(?:paralel|cruzad)[oa]s?|white[ _-]?light|^(?:white|polar)(?=[ _-]*\d*$)",
 )
 OBJECTIVE = r"(?:1[.,]25|1[.,]6|2[.,]5|6[.,]3|25|63|0?[245]|[1245]00?)"
 MAGNIFICATION = rf"(?<!\d){OBJECTIVE}[x×](?!\d)|(?<![a-z\d])[x×]{OBJECTIVE}(?!\d)"

@@ -8,6 +8,7 @@ import { warn, watchResults } from "./status.js";
 const VIEWS = {
   log: { list: "./log/hole.js", item: "./log/tray.js", places: "./log/places.js", runs: "./log/runs.js", domains: "./log/domains.js" },
   sections: { list: "./sections/slides.js", item: "./sections/slide.js" },
+  count: { list: "./count/slides.js", item: "./count/slide.js" },
 };
 let shown = new AbortController();
 
