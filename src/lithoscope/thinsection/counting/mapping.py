@@ -17,31 +17,54 @@ from lithoscope.thinsection.counting.scene import Features, Indices
 
 Numbers = NDArray[np.float64]
 
-# The process is a sum of kernels. Each weighs the kinds of feature, and the points say how far to trust it.
-LOOKS_ALIKE = {"colour": 0.5, "texture": 0.3, "tokens": 0.5, "resin": 1.0}
-SAME_GRAIN = {"colour": 0.6, "surroundings": 0.4, "tokens": 0.5, "place": 7.0}
-AS_ELSEWHERE = {"elsewhere": 1.5}
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """How alike two places are, from `weights` on the kinds of feature. It is Gaussian, or if `rough` exponential.
+
+    One that is `of_grains` says little about resin.
+    """
+
+    weights: dict[str, float]
+    rough: bool = False
+    of_grains: bool = False
+
+    def __call__(self, here: Features, there: Features) -> Floats:
+        a, b = (np.hstack([side[kind] * by for kind, by in self.weights.items()]) for side in (here, there))
+        squared = np.maximum((a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * a @ b.T, 0)
+        alike = np.exp(-np.sqrt(squared) if self.rough else -squared / 2)
+        if self.of_grains:
+            alike *= np.outer(*(1 - 0.9 * side["resin"][:, -1] for side in (here, there)))
+        return alike
+
+
+# The process is a sum of these, and the named points say how far to trust each.
+GRAIN = {"colour": 0.3, "grain colour": 0.35, "grain texture": 0.35, "tokens": 0.5, "resin": 0.35}
+KERNELS = (
+    Kernel({"resin": 0.7, "colour": 0.3}),
+    Kernel(GRAIN, rough=True, of_grains=True),
+    Kernel(GRAIN | {"resin": 0.5, "place": 10}, of_grains=True),
+    Kernel({"elsewhere": 1.5}),
+)
+BETWEEN_SLIDES = Kernel(GRAIN | {"resin": 0.7}, rough=True)
 LEAST_TO_LEARN = 10
 MOST_TO_LEARN = 800  # further points only correct the map
 NOISE_ELSEWHERE = 0.3
 FITTING_STEPS = 12
-# Grains' sharp edges make an even spread worth more than the process expects. Fitted on trial slides.
-SPREAD_POWER = 1.5
 Z_95 = 1.96
-
-
-def _kernel(weights: dict[str, float], here: Features, there: Features) -> Floats:
-    a, b = (np.hstack([side[kind] * weight for kind, weight in weights.items()]) for side in (here, there))
-    squared = np.maximum((a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * a @ b.T, 0)
-    return np.exp(-np.sqrt(squared) if weights is LOOKS_ALIKE else -squared / 2)
 
 
 def _part(features: Features, rows: slice | Indices) -> Features:
     return {kind: values[rows] for kind, values in features.items()}
 
 
-def _kinds_for(features: Features) -> list[dict[str, float]]:
-    return [kind for kind in (LOOKS_ALIKE, SAME_GRAIN, AS_ELSEWHERE) if kind.keys() <= features.keys()]
+def _kernels_for(features: Features) -> list[Kernel]:
+    return [kernel for kernel in KERNELS if kernel.weights.keys() <= features.keys()]
+
+
+def _as_shares(rows: Numbers) -> Numbers:
+    kept = np.maximum(rows, 0)
+    return kept / kept.sum(1, keepdims=True)
 
 
 class Experience:
@@ -50,24 +73,24 @@ class Experience:
     def __init__(self, lessons: Sequence[tuple[Features, Indices]], constituents: int) -> None:
         labels = np.concatenate([labels for _, labels in lessons])
         taken = slice(None, None, -(-len(labels) // MOST_TO_LEARN))
-        self._known = {kind: np.vstack([seen[kind] for seen, _ in lessons])[taken] for kind in LOOKS_ALIKE}
+        self._known = {kind: np.vstack([seen[kind] for seen, _ in lessons])[taken] for kind in GRAIN}
         named = np.eye(constituents)[labels[taken]]
         self._mean = named.mean(0)
-        alike = _kernel(LOOKS_ALIKE, self._known, self._known) + NOISE_ELSEWHERE * np.eye(len(named))
+        alike = BETWEEN_SLIDES(self._known, self._known) + NOISE_ELSEWHERE * np.eye(len(named))
         self._weights = np.linalg.solve(alike, named - self._mean).astype(np.float32)
 
     def added_to(self, features: Features) -> Features:
-        guess = self._mean + _kernel(LOOKS_ALIKE, features, self._known) @ self._weights
+        guess = self._mean + BETWEEN_SLIDES(features, self._known) @ self._weights
         return features | {"elsewhere": guess.astype(np.float32)}
 
 
 class Kriging:
-    """A map of the constituents, fitted to named points. `left_out` has its guess at each, made without it."""
+    """A map that is fitted to named points. `left_out` has its guess at each, made without that one."""
 
     def __init__(self, known: Features, named: Numbers) -> None:
         self._known = known
-        self._kinds = _kinds_for(known)
-        kernels = np.array([*(_kernel(kind, known, known) for kind in self._kinds), np.eye(len(named))])
+        self._kernels = _kernels_for(known)
+        kernels = np.array([*(kernel(known, known) for kernel in self._kernels), np.eye(len(named))])
         present = named.any(0).sum()
         # Each kernel's variance, and last the noise's, by restricted maximum likelihood (the MM algorithm).
         variances = np.full(len(kernels), 0.05)
@@ -79,7 +102,7 @@ class Kriging:
         self._precision, self._mean_weights = self._solved(kernels, variances)
         self._variances, self._covariance = variances[:-1], np.tensordot(variances, kernels, 1)
         self._mean, self._weights = self._mean_weights @ named, self._precision @ named
-        self.left_out: Numbers = named - self._weights / np.diag(self._precision)[:, None]
+        self.left_out = _as_shares(named - self._weights / np.diag(self._precision)[:, None])
 
     @staticmethod
     def _solved(kernels: Numbers, variances: Numbers) -> tuple[Numbers, Numbers]:
@@ -90,7 +113,7 @@ class Kriging:
 
     def __call__(self, features: Features) -> Numbers:
         """Places x constituents. Each row sums to 1."""
-        return self._mean + self._covariance_with(features) @ self._weights.astype(np.float32)
+        return _as_shares(self._mean + self._covariance_with(features) @ self._weights.astype(np.float32))
 
     def design_effect(self, sample: Features, within_sample: Numbers, weights: Numbers) -> float:
         """The estimate's variance under the process, over that of as many independent errors.
@@ -107,8 +130,8 @@ class Kriging:
         return float(max(variance, 0) / (weights**2 @ left_out_variance))
 
     def _covariance_with(self, features: Features) -> Floats:
-        pairs = zip(self._kinds, self._variances.tolist(), strict=True)
-        return np.asarray(sum(variance * _kernel(kind, features, self._known) for kind, variance in pairs))
+        pairs = zip(self._kernels, self._variances.tolist(), strict=True)
+        return np.asarray(sum(variance * kernel(features, self._known) for kernel, variance in pairs))
 
 
 @dataclass(frozen=True)
@@ -163,7 +186,7 @@ class Estimator:
             guesses = np.vstack([kriging.left_out, kriging(_part(known, np.s_[MOST_TO_LEARN:]))])
             mapped = kriging(self.everywhere)[counted].mean(0)
         if kriging and len(named) <= MOST_TO_LEARN:
-            effect = kriging.design_effect(*self._thinned(counted), weights) ** SPREAD_POWER
+            effect = kriging.design_effect(*self._thinned(counted), weights)
         errors = named - guesses
         mean, points = np.maximum(mapped + weights @ errors, 0), 1 / (weights @ weights)
         covariance = effect * errors.T @ errors / len(named) / points
@@ -174,6 +197,6 @@ class Estimator:
     def _thinned(self, counted: Indices) -> tuple[Features, Numbers]:
         sample = _part(self.everywhere, counted[::4])
         if (key := counted.tobytes()) not in self._within:
-            means = [_kernel(kind, sample, sample).mean(dtype=float) for kind in _kinds_for(sample)]
+            means = [kernel(sample, sample).mean(dtype=float) for kernel in _kernels_for(sample)]
             self._within[key] = np.array(means)
         return sample, self._within[key]

@@ -25,6 +25,8 @@ Appearances = Callable[[View], Appearance]
 
 COLOUR_AREA_PX = 400**2
 MAP_PLACES = 10_000
+# Smoothing within a grain reaches this far, or over this much change in colour.
+GRAIN_REACH_PX, GRAIN_CONTRAST = 30, 2.0
 LEAST_MAP_PLACES = 900  # in each of many fields
 
 
@@ -71,7 +73,7 @@ def _feature_maps(field: Field, appearances: Appearances) -> Features:
     first = appearances(field.first)
     width, height = size = with_area(first.pixels, COLOUR_AREA_PX).shape[1::-1]
     views = [None, field.first] if field.first.light == CROSSED else [*field.aligned, None][:2]
-    colours, textures, tokens = [], [], []
+    colours, roughness, tokens = [], [], []
     for view in views:
         lab = np.zeros((height, width, 3), np.float32)
         tokens.append(np.zeros((*first.patches, TOKEN_CHANNELS), np.float32))
@@ -79,19 +81,40 @@ def _feature_maps(field: Field, appearances: Appearances) -> Features:
             light = _laid_on(transmitted(appearances(view).pixels), size, view)
             lab = np.asarray(cv2.cvtColor(light, cv2.COLOR_RGB2Lab))
             tokens[-1] = _laid_on(appearances(view).tokens, first.patches[::-1], view)
-        detail = np.abs(lab[..., 0] - _blurred(lab[..., 0], 2))
         colours.append(lab / (np.sqrt(lab.var((0, 1)).sum()) + 1))
-        textures += [np.log(_blurred(detail, sigma_px) + 0.5) for sigma_px in (2, 5)]
+        roughness.append(np.log(_blurred(np.abs(lab[..., 0] - _blurred(lab[..., 0], 1)), 1.5) + 0.2))
     resin = np.zeros((height, width), np.float32)
-    if field.resin is not None:
+    if first.resin and field.first.light != CROSSED:
         resin = _laid_on(np.asarray(first.pores, np.float32), size, field.first)
+    colour = np.dstack(colours)
+    outlines = np.dstack([_blurred(colour, 1), 2 * resin])
+    grain = _within_grains(np.dstack([colour, *roughness]), outlines)
     return {
-        "colour": _blurred(np.dstack(colours), 0.8),
-        "surroundings": _blurred(np.dstack(colours), 3),
-        "texture": np.dstack(textures),
+        "colour": _blurred(colour, 0.8),
+        "grain colour": grain[..., :6],
+        "grain texture": grain[..., 6:],
         "tokens": np.dstack(tokens),
-        "resin": np.dstack([resin, _blurred(resin, 2.5)]) * np.float32(0.5**0.5),
+        "resin": np.dstack([resin, _blurred(resin, 2.5)]),
     }
+
+
+def _within_grains(values: Floats, outlines: Floats) -> Floats:
+    """Smoothed up to the edges in `outlines`, so that a grain's rim looks like its middle.
+
+    This is the recursive domain transform of Gastal and Oliveira (2011).
+    """
+    changes = [
+        np.linalg.norm(np.diff(lines, axis=0), axis=-1) for lines in (outlines.swapaxes(0, 1), outlines)
+    ]
+    for reach_px in (0.9 * GRAIN_REACH_PX, 0.45 * GRAIN_REACH_PX):
+        for change in changes:  # along the rows, and then down the columns
+            carried = np.exp(-(2**0.5) * (1 + GRAIN_REACH_PX / GRAIN_CONTRAST * change) / reach_px)[..., None]
+            values = values.swapaxes(0, 1).copy()
+            for at in range(1, len(values)):
+                values[at] += carried[at - 1] * (values[at - 1] - values[at])
+            for at in reversed(range(len(values) - 1)):
+                values[at] += carried[at] * (values[at + 1] - values[at])
+    return values
 
 
 def _laid_on(values: Floats, size: tuple[int, ...], view: View) -> Floats:
