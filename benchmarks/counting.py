@@ -70,7 +70,7 @@ def trial(slides, photos, draws, together, even, wrong):
     random, masks = np.random.default_rng(0), {slide: mask_of(slide) for slide in slides}
     views = [view for slide in slides for view in slide.fields[0].views]
     swapped = dict(zip(views, np.roll(np.array(views, object), len(views) // len(slides)), strict=True))
-    project = Project(slides, (lambda view: photos(swapped[view])) if wrong else photos, Tallies(None))
+    project = Project(slides, (lambda view: photos(swapped[view])) if wrong else photos, Tallies(None, {}))
     errors, held, chances = defaultdict(list), [], []
 
     def name_points(slide):

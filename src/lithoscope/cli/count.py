@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from lithoscope.cli.classify import MOST_SLIDES_SHOWN
 from lithoscope.cli.common import Images, Out, Workers, finish
+
+MOST_SLIDES_SHOWN = 20
 
 
 def count(

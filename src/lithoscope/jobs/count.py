@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast, get_args
 
 from lithoscope.batch import Batch
 from lithoscope.errors import InputError, Problem, UsageError, listed
@@ -21,7 +22,6 @@ from lithoscope.files import (
     sha256_of,
 )
 from lithoscope.images import find_images
-from lithoscope.jobs.classify import _slide_names
 from lithoscope.reports.counts import LEFT_OUT, NAMES, PORES, count_files, left_out, pore_masks
 from lithoscope.reports.page import counted
 from lithoscope.store import Store
@@ -38,8 +38,10 @@ from lithoscope.thinsection.counting.fields import (
     read_appearance,
     scale_in_file,
 )
-from lithoscope.thinsection.counting.tally import Tallies, import_points
-from lithoscope.thinsection.slides import MAGNIFICATION, Grouping
+from lithoscope.thinsection.counting.points_table import import_points
+from lithoscope.thinsection.counting.tally import Tallies
+from lithoscope.thinsection.labels import slides_from_table
+from lithoscope.thinsection.slides import MAGNIFICATION, Grouping, group_slides, how_grouped
 
 JOB = f"{STATE_FOLDER}/count.json"
 EDITING = f"{STATE_FOLDER}/review.lock"
@@ -119,7 +121,7 @@ def count_sections(
     """
     batch, files = Batch(workers, progress=progress), find_images(images)
     scale = None if pixel_size is None else _given_scale(pixel_size, files)
-    names, grouping, tables = _slide_names(files, slides)
+    names, grouping, tables = _slide_names([file.path for file in files], slides)
     with OutputFolder(out, "count") if out is not None else nullcontext() as folder:
         if folder:
             folder.check_free(*NAMES)
@@ -141,8 +143,8 @@ def count_sections(
             folder.write_set([*results, *pore_masks(found, photos), record], old=[*NAMES, *stale])
             if absent := [tally.file for tally in left_out(found, tallies)]:
                 folder.notes.append(
-                    f"Points were named on photos that have changed, or are not in this run: {listed(absent)}. "
-                    f"They are kept, and listed in {folder.path / LEFT_OUT}."
+                    f"Points were named on photos that have changed, or are not in this run: "
+                    f"{listed(absent)}. They are kept, and listed in {folder.path / LEFT_OUT}."
                 )
     return CountedSections(counts, grouping, job.problems, tables)
 
@@ -166,6 +168,17 @@ def _job_store(out: Path) -> Store[CountJob]:
     return Store((out / JOB).parent, CountJob, remedy="Run lithoscope count again.")
 
 
+def _slide_names(
+    paths: list[Path], how: Grouping | PathLike
+) -> tuple[list[str], str, tuple[TableSummary, ...]]:
+    if how in get_args(Grouping):
+        return group_slides(paths, cast(Grouping, how)), how_grouped(paths, cast(Grouping, how)), ()
+    if Path(how).is_file():
+        names, table = slides_from_table(Path(how), paths)
+        return names, "by a table", (table,)
+    raise UsageError(f"--slides takes {', '.join(get_args(Grouping))} or a table, and {how} is none of them.")
+
+
 def _given_scale(pixel_size: str | float, files: Sequence[InputFile]) -> Scale:
     um_per_px = microns(pixel_size)
     if not um_per_px or not FINEST_PIXEL_UM <= um_per_px <= COARSEST_PIXEL_UM:
@@ -176,7 +189,8 @@ def _given_scale(pixel_size: str | float, files: Sequence[InputFile]) -> Scale:
     named = (re.findall(MAGNIFICATION, "/".join(file.path.parts[-2:]).lower()) for file in files)
     if len(objectives := sorted({f"{words.strip('x×')}x" for found in named for words in found})) > 1:
         raise UsageError(
-            f"One --pixel-size cannot fit photos at {listed(objectives)}. Leave it out, and click their scale bars."
+            f"One --pixel-size cannot fit photos at {listed(objectives)}. "
+            "Leave it out, and click their scale bars."
         )
     return Scale(um_per_px, "--pixel-size")
 

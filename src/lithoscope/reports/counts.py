@@ -14,12 +14,13 @@ from lithoscope.reports.csv_files import csv_text, problems_csv
 from lithoscope.reports.page import counted, render
 from lithoscope.thinsection.counting.counts import SlideCount, resin_share
 from lithoscope.thinsection.counting.fields import Appearance, Slide
-from lithoscope.thinsection.counting.names import QFL, Constituent, Name
+from lithoscope.thinsection.counting.names import QFL, USUAL, Constituent, Name
 from lithoscope.thinsection.counting.scene import Appearances
 from lithoscope.thinsection.counting.tally import Tallies, Tally
 
 LABELS_TABLE, LEFT_OUT, PORES = "labels.csv", "points_left_out.csv", "pores"
 NAMES = ("points.csv", "modes.csv", "slides.csv", "report.html", "problems.csv", LABELS_TABLE, LEFT_OUT)
+POINT_COLUMNS = ("slide", "file", "x_px", "y_px", "label", "suggested", "group", "grain_px", "named_by")
 SLIDE_COLUMNS = (
     *("slide", "points", "porosity", "q", "f", "l", "name", "folk_name"),
     *("chance", "runner_up", "runner_up_chance", "folk_chance", "folk_runner_up", "folk_runner_up_chance"),
@@ -51,7 +52,7 @@ def count_files(
     grouping: str,
     problems: Sequence[Problem],
 ) -> Iterator[tuple[str, str]]:
-    yield "points.csv", _points_table(counts)
+    yield "points.csv", _points_table(counts, tallies.constituents)
     modes = (
         (count.slide.name, mode.constituent, *_rounded(mode.percent, mode.low, mode.high), mode.points)
         for count in counts
@@ -83,17 +84,16 @@ def left_out(slides: Sequence[Slide], tallies: Tallies) -> list[Tally]:
     return [tally for tally in absent if any(point.label for point in tally.points)]
 
 
-def _points_table(counts: Sequence[SlideCount]) -> str:
-    lines = (
-        (
-            *(count.slide.name, count.slide.fields[each.field].first.file, point.x_px, point.y_px),
-            *(point.label, each.suggested, *_rounded(point.grain_px), point.who),
-        )
-        for count in counts
-        for each in count.points
-        for point in [each.point]
-    )
-    return csv_text(("slide", "file", "x_px", "y_px", "label", "suggested", "grain_px", "named_by"), lines)
+def _points_table(counts: Sequence[SlideCount], constituents: Sequence[Constituent]) -> str:
+    """It gives the groups of the user's own constituents, so that it can start another project."""
+    groups = {each.name: each.group for each in constituents if each not in USUAL}
+    lines = []
+    for count in counts:
+        for each in count.points:
+            point, file = each.point, count.slide.fields[each.field].first.file
+            more = groups.get(point.label), *_rounded(point.grain_px), point.who
+            lines.append((count.slide.name, file, point.x_px, point.y_px, point.label, each.suggested, *more))
+    return csv_text(POINT_COLUMNS, lines)
 
 
 def _slide_cells(count: SlideCount) -> dict[str, object]:
@@ -140,9 +140,10 @@ def odds(name: Name) -> str:
 
 def headline(count: SlideCount) -> str:
     pores = f"porosity {count.porosity.percent:.1f} %" if count.porosity else "no resin found"
+    extent = f"{counted(count.named, 'point')} named, {pores}"
     if count.naming:
-        return f"{count.name} ({chance_in_words(count.naming.garzanti.chance)}), {counted(count.named, 'point')}, {pores}"
-    return f"{counted(count.named, 'point')} named, {pores}" + f". {count.why_unnamed}" * bool(count.named)
+        return f"{count.name} (chance {chance_in_words(count.naming.garzanti.chance)}); {extent}"
+    return f"{extent}. {count.why_unnamed}" if count.named else extent
 
 
 def colours_of(constituents: Sequence[Constituent]) -> dict[str, str]:

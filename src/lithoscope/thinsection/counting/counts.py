@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from lithoscope.thinsection.counting.scene import Appearances, Features, Indices
 from lithoscope.thinsection.counting.tally import Point, Tallies
 
 USUAL_POINTS = 300
+MOST_SLIDES_LEARNED_FROM = 8
 LEAST_GRAINS = 10
+SLIGHT_SHIFT = 0.005
 SORTINGS = (  # Folk and Ward (1957): each class, and the phi at which it ends
     ("very well sorted", 0.35),
     ("well sorted", 0.5),
@@ -25,7 +27,7 @@ SORTINGS = (  # Folk and Ward (1957): each class, and the phi at which it ends
     ("very poorly sorted", 4.0),
     ("extremely poorly sorted", np.inf),
 )
-UNEVEN_CHI_SQUARED = 32  # random points pass it in the nine parts of a field once in 10,000 counts
+UNEVEN_CHI_SQUARED = 32  # random points exceed it once in 10,000 counts
 
 
 @dataclass(frozen=True)
@@ -95,8 +97,8 @@ class Project:
         self._experience = lru_cache(2)(self._experience_of)
         self._estimator = lru_cache(2)(self._estimator_for)
 
-    def count(self, slide: Slide, least: int = USUAL_POINTS) -> SlideCount:
-        points, names = points_of(slide, self.tallies, least), self.tallies.names
+    def count(self, slide: Slide, first: int = USUAL_POINTS) -> SlideCount:
+        points, names = points_of(slide, self.tallies, first), self.tallies.names
         named = [each for each in points if each.point.label]
         shares, suggested = self._estimate(slide, points)
         modes = self._modes(shares, named) if shares else ()
@@ -120,9 +122,7 @@ class Project:
     def _estimate(self, slide: Slide, points: Sequence[SlidePoint]) -> tuple[Shares | None, Indices]:
         """The shares, and the number of the constituent that is suggested for each point, or -1."""
         names, suggested = tuple(self.tallies.names), np.full(len(points), -1)
-        others = tuple(
-            (other, named) for other in self.slides if other != slide and (named := self._named(other))
-        )
+        others = self._counted_near(slide)
         is_named = np.array([bool(each.point.label) for each in points])
         if not (others or is_named.any()):
             return None, suggested
@@ -142,6 +142,13 @@ class Project:
             suggested = kriging(features).argmax(1)
             suggested[is_named] = left_out.argmax(1)
         return shares, suggested
+
+    def _counted_near(self, slide: Slide) -> tuple[tuple[Slide, Named], ...]:
+        """The slides to learn from. Those that are next to it in the job are likeliest to be like it."""
+        here = self.slides.index(slide)
+        nearest = sorted(range(len(self.slides)), key=lambda at: abs(at - here))[1:]
+        counted = ((self.slides[at], named) for at in nearest if (named := self._named(self.slides[at])))
+        return tuple(islice(counted, MOST_SLIDES_LEARNED_FROM))
 
     def _named(self, slide: Slide) -> Named:
         held = enumerate(self.tallies.points_in(field).values() for field in slide.fields)
@@ -179,8 +186,8 @@ class Project:
         return None if resin is None else Mode("pore", 100 * resin)
 
 
-def points_of(slide: Slide, tallies: Tallies, least: int) -> list[SlidePoint]:
-    """In the order of asking, up to the last that is named, and at least so many.
+def points_of(slide: Slide, tallies: Tallies, first: int) -> list[SlidePoint]:
+    """The first so many in the order of asking, and any later ones that are named.
 
     Points from elsewhere come first. Then the fields take turns.
     """
@@ -191,8 +198,7 @@ def points_of(slide: Slide, tallies: Tallies, least: int) -> list[SlidePoint]:
         planned.append([SlidePoint(number, held.pop(pixel, None) or Point(*pixel)) for pixel in plan])
         foreign += [SlidePoint(number, point) for point in held.values()]
     points = [*foreign, *filter(None, chain.from_iterable(zip_longest(*planned)))]
-    last = max((at for at, each in enumerate(points) if each.point.label), default=0)
-    return points[: max(least, last + 1)]
+    return [each for at, each in enumerate(points) if at < first or each.point.label]
 
 
 def with_scales(slide: Slide, tallies: Tallies) -> Slide:
@@ -255,12 +261,21 @@ def _field_notes(slide: Slide) -> Iterator[str]:
             apart = f"{view.file} is not aligned with {field.first.file}"
             if not view.shift:
                 yield f"{apart}, so it is shown whole, with no crosshair, and the model does not use it."
-            elif max(map(abs, view.shift)) > 0.005:
-                yield f"{apart} as taken, and was moved {np.hypot(*np.multiply(view.shift, view.size_px)):.0f} px to fit."
+            elif max(map(abs, view.shift)) > SLIGHT_SHIFT:
+                moved_px = np.hypot(*np.multiply(view.shift, view.size_px))
+                yield f"{apart} as taken, and was moved {moved_px:.0f} pixels to fit."
     if resin_share(slide) is not None:
         for field in slide.fields:
             if not _can_show_resin(field) and field.first.light != CROSSED:
                 yield f"No resin was found in {field.first.file}, which is left out of the resin's share."
+
+
+def _are_uneven(points: Sequence[Point], size_px: tuple[int, int]) -> bool:
+    """By a chi-squared test of how many lie in each ninth of the field."""
+    column, row = (3 * np.array([(point.x_px, point.y_px) for point in points]) // size_px).T
+    expected = len(points) / 9
+    chi_squared = ((np.bincount(3 * row + column, minlength=9) - expected) ** 2).sum() / expected
+    return len(points) >= LEAST_POINTS and bool(chi_squared > UNEVEN_CHI_SQUARED)
 
 
 def _point_notes(slide: Slide, points: Sequence[SlidePoint]) -> Iterator[str]:
@@ -273,16 +288,12 @@ def _point_notes(slide: Slide, points: Sequence[SlidePoint]) -> Iterator[str]:
         if not named:
             yield f"No point is named in {file}, so the shares leave it out."
             continue
-        if passed := own.index(named[-1]) + 1 - len(named):
-            yield f"Points passed over in {file}: {passed}. Name them, since leaving out hard ones is a bias."
-        ninths = [
-            3 * point.x_px // field.first.size_px[0] * 3 + 3 * point.y_px // field.first.size_px[1]
-            for point in named
-        ]
-        if (
-            len(named) >= LEAST_POINTS
-            and 81 * np.bincount(ninths, minlength=9).var() / len(named) > UNEVEN_CHI_SQUARED
-        ):
+        plan = set(_plan(field.first.size_px, field.first.digest))
+        asked = [bool(point.label) for point in own if (point.x_px, point.y_px) in plan]
+        # Points from elsewhere may fall on planned ones by chance, so only a run from the start is judged.
+        if any(asked[:LEAST_POINTS]) and not all(asked[: sum(asked)]):
+            yield f"Points were passed over in {file}. Name them, since leaving out hard ones is a bias."
+        if _are_uneven(named, field.first.size_px):
             yield f"The named points cover {file} unevenly, so the limits may not hold."
         if not field.scale and any(point.grain_px for point in own):
             yield f"{file} has no scale, so the grains that were measured in it have no size yet."

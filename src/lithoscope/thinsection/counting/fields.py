@@ -19,10 +19,10 @@ from lithoscope.images import Pixels, encode, image_size, opened, read_image, re
 from lithoscope.inference.dinov2 import PATCH_PX, open_dinov2
 from lithoscope.inference.session import Floats, Session, as_batch
 from lithoscope.thinsection.counting.resin import resin_mask
-from lithoscope.thinsection.slides import LIGHT, SEPARATORS, VIEW
+from lithoscope.thinsection.slides import LIGHT, MAGNIFICATION, SEPARATORS, VIEW
 
 PLANE, CROSSED = "plane light", "crossed polars"
-PLANE_WORDS = re.compile(r"pp|plane|lpna|paralel|white|单", re.IGNORECASE)
+PLANE_WORDS = re.compile(r"pp|plane|lpna|paralel|white|单")
 MICRONS_IN = {"nm": 0.001, "um": 1.0, "µm": 1.0, "μm": 1.0, "micron": 1.0, "mm": 1000.0}
 LEAST_TRUE_DPI = 2000  # a coarser resolution in a file is only a size for printing
 
@@ -35,6 +35,7 @@ TOKEN_CHANNELS = 96
 EDGES_AREA_PX = 360**2
 SAME_SHIFT_PX = 2  # in the picture of the edges, which makes it about 0.5 % of the field
 LEAST_AGREEING_NINTHS = 6
+MOST_SHIFT = 0.1
 
 _opening = Lock()
 
@@ -165,16 +166,16 @@ def light_of(path: Path) -> str:
     folder = path.parent.name
     for name in (path.stem, "" if VIEW.sub("", folder).strip(SEPARATORS) else folder):
         for words in VIEW.findall(name):
-            if light := re.search(LIGHT, words, re.IGNORECASE):
-                return PLANE if PLANE_WORDS.search(light[0]) else CROSSED
+            if light := re.sub(f"^(?:{MAGNIFICATION})", "", words.lower()):
+                return PLANE if PLANE_WORDS.search(light) else CROSSED
     return ""
 
 
 def fields_of(photos: Sequence[tuple[View, Appearance]]) -> tuple[Field, ...]:
     """One slide's photos as fields, each led by its view in plane light, or else by its brightest.
 
-    Photos that a shift lays on each other are one field. So are those whose names differ only in the light, but then
-    the second is marked as not aligned.
+    Photos that a shift lays on each other are one field. So are those whose names differ only in the
+    light, but the second then has no shift.
     """
     edges = {view: _edges(seen.pixels) for view, seen in photos}
     fields: list[Field] = []
@@ -215,7 +216,7 @@ def _edges(pixels: Pixels) -> Floats:
 
 
 def _shift_between(first: Floats, second: Floats) -> tuple[float, float] | None:
-    """By cross-correlating each ninth of two photos. Most must agree, as they do not if the stage was turned."""
+    """By cross-correlating each ninth of two photos. Most must agree, which a turned stage prevents."""
     if not np.allclose(first.shape, second.shape, atol=1):
         return None
     height, width = np.minimum(first.shape, second.shape) // 3
@@ -229,7 +230,8 @@ def _shift_between(first: Floats, second: Floats) -> tuple[float, float] | None:
     usual = np.median(shifts, axis=0)
     if (np.hypot(*(shifts - usual).T) <= SAME_SHIFT_PX).sum() < LEAST_AGREEING_NINTHS:
         return None
-    return float(usual[0] / first.shape[1]), float(usual[1] / first.shape[0])
+    across, down = (usual / first.shape[::-1]).tolist()
+    return (across, down) if max(abs(across), abs(down)) <= MOST_SHIFT else None
 
 
 def scale_in_file(path: Path) -> Scale | None:

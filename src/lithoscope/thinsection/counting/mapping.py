@@ -20,9 +20,9 @@ Numbers = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """How alike two places are, from `weights` on the kinds of feature. It is Gaussian, or if `rough` exponential.
+    """How alike two places are, from `weights` on the kinds of feature.
 
-    One that is `of_grains` says little about resin.
+    It is Gaussian, or exponential if `rough`. One that is `of_grains` says little about resin.
     """
 
     weights: dict[str, float]

@@ -33,14 +33,15 @@ def transmitted(pixels: Pixels) -> Floats:
 
 def resin_mask(pixels: Pixels) -> NDArray[np.bool_] | None:
     """Which pixels are pores. None if the photo shows no resin, or shows it between crossed polars."""
-    smooth = np.asarray(cv2.blur(transmitted(pixels), (3, 3)))
+    light = transmitted(pixels)
+    smooth = np.asarray(cv2.blur(light, (3, 3)))
     vivid = _red_lack(smooth) > VIVID
     tinted = _red_lack(smooth) > TINTED
     if _spread_area(vivid) < LEAST_AREA or vivid.sum() < LEAST_VIVID_OF_TINTED * tinted.sum():
         return None
     if _is_between_polars(smooth, vivid):
         return None
-    dye = _red_lack(smooth) / np.maximum(smooth[..., 1:].mean(-1), DARK)
+    dye = _red_lack(light) / np.maximum(light[..., 1:].mean(-1), DARK)
     # Brown grains and clear ones are alike to the threshold, or it would part those in a tight rock.
     dye = np.maximum(dye, np.median(dye[~tinted]) if not tinted.all() else 0)
     # The two classes' means, as in Otsu's method but found from a first guess (Ridler and Calvard).
@@ -48,8 +49,8 @@ def resin_mask(pixels: Pixels) -> NDArray[np.bool_] | None:
     for _ in range(THRESHOLD_STEPS):
         rock, resin = dye[~pores].mean(), dye[pores].mean()
         pores = dye > (rock + resin) / 2
-    # A sloping wall is parted where resin fills half the section's thickness. By the Beer-Lambert law, the red
-    # that passes there is the geometric mean of the rock's and the resin's.
+    # A sloping wall is parted where resin fills half the section's thickness. By the Beer-Lambert law,
+    # the red that passes there is the geometric mean of the rock's and the resin's.
     return 1 - dye < np.sqrt((1 - rock) * (1 - resin))
 
 

@@ -127,6 +127,7 @@ export async function open(id, signal) {
   }
 
   function whatIsTold({ label, grain_px }, scale) {
+    if (!shown) return "Loading the photos…";
     if (bar) return "Click each end of the scale bar. Escape stops.";
     const suggested = points.estimate?.suggested[at];
     const size = grain_px && (scale ? `${number(grain_px * scale.um_per_px)} µm` : `${number(grain_px)} pixels`);

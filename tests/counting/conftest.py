@@ -1,0 +1,7 @@
+import pytest
+from counting.sandstones import use_colours_for_tokens
+
+
+@pytest.fixture
+def no_network(monkeypatch):
+    use_colours_for_tokens(monkeypatch)
