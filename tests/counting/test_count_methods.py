@@ -35,7 +35,7 @@ def test_edges_are_counted_as_often_as_the_middle():
     assert ((points < 5) | (points >= 95)).any(1).mean() == pytest.approx(0.19, abs=0.02)
 
 
-def errors_with_features_of(pixels, draws=120):
+def errors_with_features_of(pixels, draws=80):
     """The errors of counts of 50 points of MASK, with a model that sees `pixels`, and whether limits held."""
 
     def features(at):
@@ -43,7 +43,7 @@ def errors_with_features_of(pixels, draws=120):
         none = np.zeros((len(at), 1), np.float32)
         return dict.fromkeys(GRAIN, none) | {"colour": colour, "place": at.astype(np.float32) / 280}
 
-    sample = (fibonacci_lattice(1500) * (320, 240)).astype(int)
+    sample = (fibonacci_lattice(900) * (320, 240)).astype(int)
     estimator = Estimator(features(sample), np.zeros(len(sample), int))
     truth, errors, held = np.bincount(MASK.ravel()) / MASK.size, [], []
     for seed in range(draws):

@@ -29,11 +29,13 @@ def written(page, out, table):
     return lines_of(out / table)
 
 
-def test_a_count_from_the_first_key_to_a_settled_name(job, serve, new_tab):
-    _, out, mask = job
-    labels = [line["label"] for line in filled(out, {"A_ppl.png": mask})][:100]
+def test_a_count_goes_on_by_keys_to_a_settled_name(job, serve, new_tab, tmp_path):
+    photos, out, mask = job
+    lines = filled(out, {"A_ppl.png": mask})[:100]
+    labels = [line["label"] for line in lines]
+    count_sections(photos, out, points=write_lines(tmp_path / "mine.csv", lines[:92]))
     page = opened(new_tab, serve(out)[1])
-    page.keyboard.type("".join(label[0] for label in labels) + "o")
+    page.keyboard.type("".join(label[0] for label in labels[92:]) + "o")
     expect(page.locator(".where")).to_have_text("Point 102 · 101 named")
     page.keyboard.press("Control+z")
     expect(page.locator(".where")).to_have_text("Point 101 · 100 named")

@@ -44,7 +44,6 @@ KERNELS = (
     Kernel({"resin": 0.7, "colour": 0.3}),
     Kernel(GRAIN, rough=True, of_grains=True),
     Kernel(GRAIN | {"resin": 0.5, "place": 10}, of_grains=True),
-    Kernel({"elsewhere": 1.5}),
 )
 BETWEEN_SLIDES = Kernel(GRAIN | {"resin": 0.7}, rough=True)
 LEAST_TO_LEARN = 10
@@ -56,10 +55,6 @@ Z_95 = 1.96
 
 def _part(features: Features, rows: slice | Indices) -> Features:
     return {kind: values[rows] for kind, values in features.items()}
-
-
-def _kernels_for(features: Features) -> list[Kernel]:
-    return [kernel for kernel in KERNELS if kernel.weights.keys() <= features.keys()]
 
 
 def _as_shares(rows: Numbers) -> Numbers:
@@ -89,8 +84,7 @@ class Kriging:
 
     def __init__(self, known: Features, named: Numbers) -> None:
         self._known = known
-        self._kernels = _kernels_for(known)
-        kernels = np.array([*(kernel(known, known) for kernel in self._kernels), np.eye(len(named))])
+        kernels = np.array([*(kernel(known, known) for kernel in KERNELS), np.eye(len(named))])
         present = named.any(0).sum()
         # Each kernel's variance, and last the noise's, by restricted maximum likelihood (the MM algorithm).
         variances = np.full(len(kernels), 0.05)
@@ -101,7 +95,12 @@ class Kriging:
             variances *= np.sqrt(explained / (present * np.tensordot(kernels, precision)))
         self._precision, self._mean_weights = self._solved(kernels, variances)
         self._variances, self._covariance = variances[:-1], np.tensordot(variances, kernels, 1)
-        self._mean, self._weights = self._mean_weights @ named, self._precision @ named
+        # The other slides' guess is the trend, as far as these points bear it out.
+        guess = known.get("elsewhere", np.zeros_like(named))
+        agreement, spread = ((guess * (self._precision @ other)).sum() for other in (named, guess))
+        self._trust = float(np.clip(agreement / max(spread, 1e-6), 0, 1))
+        rest = named - self._trust * guess
+        self._mean, self._weights = self._mean_weights @ rest, self._precision @ rest
         self.left_out = _as_shares(named - self._weights / np.diag(self._precision)[:, None])
 
     @staticmethod
@@ -113,7 +112,8 @@ class Kriging:
 
     def __call__(self, features: Features) -> Numbers:
         """Places x constituents. Each row sums to 1."""
-        return _as_shares(self._mean + self._covariance_with(features) @ self._weights.astype(np.float32))
+        trend = self._mean + self._trust * features.get("elsewhere", 0)
+        return _as_shares(trend + self._covariance_with(features) @ self._weights.astype(np.float32))
 
     def design_effect(self, sample: Features, within_sample: Numbers, weights: Numbers) -> float:
         """The estimate's variance under the process, over that of as many independent errors.
@@ -130,7 +130,7 @@ class Kriging:
         return float(max(variance, 0) / (weights**2 @ left_out_variance))
 
     def _covariance_with(self, features: Features) -> Floats:
-        pairs = zip(self._kernels, self._variances.tolist(), strict=True)
+        pairs = zip(KERNELS, self._variances.tolist(), strict=True)
         return np.asarray(sum(variance * kernel(features, self._known) for kernel, variance in pairs))
 
 
@@ -197,6 +197,6 @@ class Estimator:
     def _thinned(self, counted: Indices) -> tuple[Features, Numbers]:
         sample = _part(self.everywhere, counted[::4])
         if (key := counted.tobytes()) not in self._within:
-            means = [kernel(sample, sample).mean(dtype=float) for kernel in _kernels_for(sample)]
+            means = [kernel(sample, sample).mean(dtype=float) for kernel in KERNELS]
             self._within[key] = np.array(means)
         return sample, self._within[key]

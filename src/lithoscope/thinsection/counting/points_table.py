@@ -1,11 +1,13 @@
 """Reading points that were named elsewhere, or in an edited copy of points.csv."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lithoscope.files import as_text, path_key
+from lithoscope.errors import listed
+from lithoscope.files import path_key
 from lithoscope.tables import Record, Table, TableSource, TableSummary, read_table
 from lithoscope.thinsection.counting.fields import Field, Slide, View
 from lithoscope.thinsection.counting.tally import Pixel, Point, Tallies, group_named, in_first_view
@@ -47,6 +49,8 @@ def import_points(source: TableSource, slides: Sequence[Slide], tallies: Tallies
         table.note(f"Points that an earlier table had named otherwise: {replaced:,}.")
     if standing := sum(now.label != now.tabled for _, now in pairs):
         table.note(f"Points that stand as they were changed in the review page: {standing:,}.")
+    if loose := [each.name for each in tallies.constituents if not each.group]:
+        table.note(f"These labels are in no group, such as Q or pore: {listed(loose)}.")
     summary = table.summary()
     for field, found in taken.items():
         if found:
@@ -87,7 +91,7 @@ def _pixels(record: Record, column: str) -> float:
 
 def _unguarded(record: Record, column: str) -> str:
     """Our own tables put an apostrophe before what a spreadsheet would take for a formula."""
-    return as_text(re.sub(r"^'(?=[=+@-])", "", record.text(column)))
+    return unicodedata.normalize("NFC", re.sub(r"^'(?=[=+@-])", "", record.text(column)))
 
 
 class _Finder:
@@ -97,7 +101,7 @@ class _Finder:
         self._slides = {slide.name.casefold(): slide for slide in slides}
         self._views: dict[tuple[str, ...], list[tuple[Slide, Field, View]]] = {}
         for slide, field, view in ((s, f, v) for s in slides for f in s.fields for v in f.views):
-            whole = path_key(as_text(view.path))
+            whole = path_key(unicodedata.normalize("NFC", view.path))
             for end in {(Path(whole[-1]).stem,), *(whole[at:] for at in range(len(whole)))}:
                 self._views.setdefault(end, []).append((slide, field, view))
 

@@ -34,7 +34,7 @@ def transmitted(pixels: Pixels) -> Floats:
 def resin_mask(pixels: Pixels) -> NDArray[np.bool_] | None:
     """Which pixels are pores. None if the photo shows no resin, or shows it between crossed polars."""
     light = transmitted(pixels)
-    smooth = np.asarray(cv2.blur(light, (3, 3)))
+    smooth = np.asarray(cv2.blur(light, (3, 3)), np.float32)
     vivid = _red_lack(smooth) > VIVID
     tinted = _red_lack(smooth) > TINTED
     if _spread_area(vivid) < LEAST_AREA or vivid.sum() < LEAST_VIVID_OF_TINTED * tinted.sum():

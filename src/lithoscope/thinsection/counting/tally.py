@@ -1,6 +1,7 @@
 """What users have counted, as it is kept in OUT: their points, constituents and clicked scales."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -92,7 +93,7 @@ class Tallies:
 
     def constituent(self, typed: str, group: str = "") -> str:
         """The name in the spelling that it already has. A new one is added, and a given group is kept."""
-        name = " ".join(typed.split())
+        name = " ".join(unicodedata.normalize("NFKC", typed).split()).rstrip(".")
         if not 0 < len(name) <= LONGEST_NAME:
             raise ValueError(f"A constituent's name has 1 to {LONGEST_NAME} characters")
         if group and not group_named(group):
