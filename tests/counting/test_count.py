@@ -5,7 +5,7 @@ import json
 import cv2
 import numpy as np
 import pytest
-from counting.sandstones import filled, lines_of, percents, sandstone, save, write_lines, write_pair
+from counting.sandstones import LABELS, filled, lines_of, percents, sandstone, save, write_lines, write_pair
 from typer.testing import CliRunner
 
 from lithoscope import count_sections
@@ -176,13 +176,14 @@ def test_a_pixel_size_that_cannot_be_right_is_refused(photos):
         count_sections(photos, pixel_size="2um")
 
 
-def test_bad_and_featureless_photos_do_not_stop_the_rest(photos):
+def test_bad_and_featureless_photos_do_not_stop_the_rest(photos, tmp_path):
     (photos / "broken.jpg").write_bytes(b"no photo")
     save(photos / "copy.png", PLANE)
     save(photos / "white.png", np.full_like(PLANE, 255))
-    result = count_sections(photos)
+    lines = [{"file": "white.png", "x": 9 * at, "y": 7 * at, "label": LABELS[at % 2]} for at in range(30)]
+    result = count_sections(photos, points=write_lines(tmp_path / "mine.csv", lines))
     assert [problem.file for problem in result.problems] == ["broken.jpg", "copy.png"]
-    assert len(result.slides) == 2
+    assert result.slides[1].modes[0].percent == pytest.approx(50, abs=5)
 
 
 def test_a_real_pair_with_the_real_network(data, tmp_path):

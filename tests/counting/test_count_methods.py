@@ -41,7 +41,10 @@ def errors_with_features_of(pixels, draws=80):
     def features(at):
         colour = pixels[at[:, 1], at[:, 0]].astype(np.float32) / 60
         none = np.zeros((len(at), 1), np.float32)
-        return dict.fromkeys(GRAIN, none) | {"colour": colour, "place": at.astype(np.float32) / 280}
+        return dict.fromkeys([*GRAIN, "field"], none) | {
+            "colour": colour,
+            "place": at.astype(np.float32) / 280,
+        }
 
     sample = (fibonacci_lattice(900) * (320, 240)).astype(int)
     estimator = Estimator(features(sample), np.zeros(len(sample), int))
@@ -86,6 +89,12 @@ def test_a_rock_on_a_boundary_is_not_settled():
 def test_there_is_no_name_for_few_points_or_few_grains():
     assert "at least 20" in named(50, 30, 0, 20, 0, points=19)
     assert "not over half" in named(20, 10, 5, 20, 45)
+
+
+def test_constituents_that_were_never_met_do_not_sway_the_chance():
+    unused = [Constituent(f"fragment {number}", "L") for number in range(20)]
+    shares = Shares(np.pad([0.5, 0.3, 0, 0.2], (0, 21)), np.diag(np.pad([2e-4, 2e-4], (0, 23))), 100)
+    assert name_rock(shares, (*USUAL, *unused), 100).settled
 
 
 def test_granite_is_lithic_to_garzanti_and_feldspar_to_folk():

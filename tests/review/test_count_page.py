@@ -1,5 +1,6 @@
 """Counting points in a browser, against the real command."""
 
+import pypdfium2
 import pytest
 from counting.sandstones import filled, lines_of, use_colours_for_tokens, write_lines, write_pair
 from review.driving import drag, expect, submit
@@ -50,6 +51,14 @@ def test_a_count_goes_on_by_keys_to_a_settled_name(job, serve, new_tab, tmp_path
     expect(page.locator(".told")).to_contain_text("Point 101 was quartz. The model")
 
     assert lines_of(out / "slides.csv")[0]["name"] == "feldspatho-quartzose"
+
+    if page.context.browser.browser_type.name != "chromium":
+        return  # only it prints
+    page.wait_for_selector("#status.current")
+    page.goto("about:blank")
+    page.set_content((out / "report.html").read_text("utf-8"))
+    sizes = [sheet.get_size() for sheet in pypdfium2.PdfDocument(page.pdf(prefer_css_page_size=True))]
+    assert sizes == [pytest.approx((595, 842), abs=1)] * 2
 
 
 def test_changes_in_the_page_stand_against_tables(job, serve, new_tab, tmp_path):

@@ -135,7 +135,7 @@ def odds(name: Name) -> str:
     second = (
         f"; else {name.runner_up}, {chance_in_words(name.runner_up_chance or 0)}" if name.runner_up else ""
     )
-    return f"Chance {chance_in_words(name.chance)}{second}"
+    return f"Chance {chance_in_words(name.chance)}{second}".replace(" %", "\N{NO-BREAK SPACE}%")
 
 
 def headline(count: SlideCount) -> str:

@@ -195,9 +195,8 @@ def points_of(slide: Slide, tallies: Tallies, first: int) -> list[SlidePoint]:
     for number, field in enumerate(slide.fields):
         held = tallies.points_in(field)
         plan = _plan(field.first.size_px, field.first.digest)
-        planned.append(
-            [SlidePoint(number, held.pop(pixel) if pixel in held else Point(*pixel)) for pixel in plan]
-        )
+        asked = [held.pop(pixel) if pixel in held else Point(*pixel) for pixel in plan]
+        planned.append([SlidePoint(number, point) for point in asked])
         foreign += [SlidePoint(number, point) for point in held.values()]
     points = [*foreign, *filter(None, chain.from_iterable(zip_longest(*planned)))]
     return [each for at, each in enumerate(points) if at < first or each.point.label]

@@ -7,7 +7,6 @@ sampling's difference estimator: a poor map widens the limits, but does not bias
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +32,8 @@ class Kernel:
         a, b = (np.hstack([side[kind] * by for kind, by in self.weights.items()]) for side in (here, there))
         squared = np.maximum((a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * a @ b.T, 0)
         alike = np.exp(-np.sqrt(squared) if self.rough else -squared / 2)
+        if "place" in self.weights:
+            alike *= here["field"] == there["field"].T
         if self.of_grains:
             alike *= np.outer(*(1 - 0.9 * side["resin"][:, -1] for side in (here, there)))
         return alike
@@ -92,7 +93,8 @@ class Kriging:
             precision, _ = self._solved(kernels, variances)
             weights = precision @ named
             explained = np.maximum(np.tensordot(kernels, weights @ weights.T), 0)
-            variances *= np.sqrt(explained / (present * np.tensordot(kernels, precision)))
+            expected = np.maximum(present * np.tensordot(kernels, precision), 1e-3)  # nil on a blank photo
+            variances *= np.sqrt(explained / expected)
         self._precision, self._mean_weights = self._solved(kernels, variances)
         self._variances, self._covariance = variances[:-1], np.tensordot(variances, kernels, 1)
         # The other slides' guess is the trend, as far as these points bear it out.
@@ -155,11 +157,15 @@ class Shares:
         low, high = np.clip((share + pull / 2 + np.array([-half, half])) / (1 + pull), 0, 1).tolist()
         return share, min(low, share), max(high, share)
 
-    @cached_property
-    def draws(self) -> Numbers:
-        """Compositions that the points allow, each as likely as another."""
-        random = np.random.default_rng(0)
-        return np.maximum(random.multivariate_normal(self.mean, self.covariance, 4000, method="eigh"), 0)
+    def draws(self, members: NDArray[np.bool_]) -> Numbers:
+        """Equally likely shares of some groups. `members` is constituents x groups.
+
+        A group that no point has met may yet be there, by about one point's worth.
+        """
+        mean, covariance = self.mean @ members, members.T @ self.covariance @ members
+        np.fill_diagonal(covariance, np.maximum(np.diag(covariance), 1 / self.points**2))
+        centre, random = np.maximum(mean, 0.5 / self.points), np.random.default_rng(0)
+        return np.maximum(random.multivariate_normal(centre, covariance, 4000, method="eigh"), 0)
 
 
 class Estimator:
@@ -190,8 +196,6 @@ class Estimator:
         errors = named - guesses
         mean, points = np.maximum(mapped + weights @ errors, 0), 1 / (weights @ weights)
         covariance = effect * errors.T @ errors / len(named) / points
-        # What no point has met may yet be there, by about one point's worth.
-        np.fill_diagonal(covariance, np.maximum(np.diag(covariance), 1 / points**2))
         return Shares(mean / mean.sum(), covariance, points), kriging, guesses
 
     def _thinned(self, counted: Indices) -> tuple[Features, Numbers]:

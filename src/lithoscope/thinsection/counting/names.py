@@ -109,8 +109,9 @@ def _naming(shares: Shares, groups: Sequence[str]) -> Naming | str:
     garzanti, folk = (np.array([np.isin(groups, pole) for pole in poles]).T for poles in (GARZANTI, FOLK))
     if (shares.mean @ garzanti).sum() <= shares.mean @ np.not_equal(groups, "pore") / 2:
         return "Quartz, feldspar and lithic grains are not over half of the solid rock, so it is not named."
-    compositions = np.vstack([shares.mean, shares.draws])
-    qfl, folks = _percents(compositions @ garzanti), _percents(compositions @ folk)
+    qfl, folks = (
+        _percents(np.vstack([shares.mean @ poles, shares.draws(poles)])) for poles in (garzanti, folk)
+    )
     return Naming(
         tuple(qfl[0].tolist()),
         _outline(qfl[0], qfl[1:]),

@@ -43,7 +43,7 @@ class Scene:
         self._norms = {
             kind: (values.mean(0), np.sqrt(values.var(0).sum()) + np.float32(1e-3))
             for kind, values in raw.items()
-            if kind not in ("resin", "place")
+            if kind not in ("resin", "place", "field")
         }
         self.everywhere = self._standard(raw)
 
@@ -58,13 +58,13 @@ class Scene:
         raw = {
             kind: np.zeros((len(places), map.shape[-1]), np.float32) for kind, map in self._maps[0].items()
         }
+        raw["field"] = fields[:, None].astype(np.float32)
         raw["place"] = np.zeros((len(places), 2), np.float32)
         for number, (maps, shape) in enumerate(zip(self._maps, self._shapes, strict=True)):
             here = fields == number
             for kind, values in maps.items():
                 raw[kind][here] = _bilinear(values, places[here])
-            # Fields are set side by side, with a gap that no grain spans.
-            raw["place"][here] = places[here] * shape / np.sqrt(shape.prod()) + 10 * number
+            raw["place"][here] = places[here] * shape / np.sqrt(shape.prod())
         return raw
 
 
