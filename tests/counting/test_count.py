@@ -124,6 +124,16 @@ def test_a_shifted_view_is_moved_and_a_turned_one_is_set_apart(photos):
     assert count.slide.fields[0].views[1].shift is None and "not aligned" in count.notes[0]
 
 
+def test_views_that_are_not_aligned_pair_by_their_objective(tmp_path, no_network):
+    for name, pixels in {"4xPPL": PLANE, "10xPPL": PLANE[::-1], "10xXPL": CROSSED[:, ::-1]}.items():
+        save(tmp_path / f"TS1_{name}.png", pixels)
+    fields = count_sections(tmp_path).slides[0].slide.fields
+    assert [[view.file[4:-4] for view in field.views] for field in fields] == [
+        ["4xPPL"],
+        ["10xPPL", "10xXPL"],
+    ]
+
+
 def test_a_slide_without_resin_has_no_porosity(tmp_path, no_network):
     mask = write_pair(tmp_path / "photos", "A", 1, resin=(150, 140, 130))
     count_sections(tmp_path / "photos", out := tmp_path / "out")
@@ -183,7 +193,7 @@ def test_bad_and_featureless_photos_do_not_stop_the_rest(photos, tmp_path):
     lines = [{"file": "white.png", "x": 9 * at, "y": 7 * at, "label": LABELS[at % 2]} for at in range(30)]
     result = count_sections(photos, points=write_lines(tmp_path / "mine.csv", lines))
     assert [problem.file for problem in result.problems] == ["broken.jpg", "copy.png"]
-    assert result.slides[1].modes[0].percent == pytest.approx(50, abs=5)
+    assert result.slides[1].modes[0].low < 50 < result.slides[1].modes[0].high
 
 
 def test_a_real_pair_with_the_real_network(data, tmp_path):

@@ -19,7 +19,7 @@ from lithoscope.images import Pixels, encode, image_size, opened, read_image, re
 from lithoscope.inference.dinov2 import PATCH_PX, open_dinov2
 from lithoscope.inference.session import Floats, Session, as_batch
 from lithoscope.thinsection.counting.resin import resin_mask
-from lithoscope.thinsection.slides import LIGHT, MAGNIFICATION, SEPARATORS, VIEW
+from lithoscope.thinsection.slides import MAGNIFICATION, SEPARATORS, VIEW
 
 PLANE, CROSSED = "plane light", "crossed polars"
 PLANE_WORDS = re.compile(r"pp|plane|lpna|paralel|white|单")
@@ -203,7 +203,8 @@ def _rank(view: View, seen: Appearance) -> tuple[int, bool, float]:
 def _named_as_pair(first: View, second: View) -> bool:
     def less_light(view: View) -> list[str]:
         parts = Path(view.path).with_suffix("").parts[-2:]
-        return [re.sub(rf"{LIGHT}|[\W_]", "", part.casefold()) for part in parts]
+        with_objective = (VIEW.sub(lambda words: re.sub(r"\D", "", words[0]), part) for part in parts)
+        return [re.sub(r"[\W_]", "", part.casefold()) for part in with_objective]
 
     return first.light != second.light == CROSSED and less_light(first) == less_light(second)
 
