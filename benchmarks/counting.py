@@ -67,13 +67,14 @@ def plain_counts(masks, random):
 
 def trial(slides, photos, draws, together, even, wrong):
     """The wrong model sees the next slide's photos in place of this one's."""
-    random, masks = np.random.default_rng(0), {slide: mask_of(slide) for slide in slides}
+    masks = {slide: mask_of(slide) for slide in slides}
+    own, others = np.random.default_rng(0).spawn(2)  # so that every trial names the same points
     views = [view for slide in slides for view in slide.fields[0].views]
     swapped = dict(zip(views, np.roll(np.array(views, object), len(views) // len(slides)), strict=True))
     project = Project(slides, (lambda view: photos(swapped[view])) if wrong else photos, Tallies(None, {}))
     errors, held, chances = defaultdict(list), [], []
 
-    def name_points(slide):
+    def name_points(slide, random):
         at = draw_points(masks[slide], POINTS, even, random).tolist()
         project.tallies.photos.pop(slide.fields[0].first.digest, None)
         project.tallies.set_points(slide.fields[0], [Point(x, y, LABELS[masks[slide][y, x]]) for x, y in at])
@@ -84,8 +85,8 @@ def trial(slides, photos, draws, together, even, wrong):
             if draw % 10 == 0:
                 project.tallies.photos.clear()
                 for other in slides if together else ():
-                    name_points(other)
-            name_points(slide)
+                    name_points(other, others)
+            name_points(slide, own)
             count = project.count(slide)
             modes = sorted(count.modes, key=lambda mode: LABELS.index(mode.constituent))
             errors[slide].append([mode.percent for mode in modes] - truth)
