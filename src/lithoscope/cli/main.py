@@ -7,20 +7,7 @@ import sys
 import typer
 
 from lithoscope import __version__
-from lithoscope.cli import (
-    calibrate,
-    classify,
-    compare,
-    count,
-    demo,
-    evaluate,
-    log,
-    review,
-    segment,
-    train_joints,
-    train_sections,
-    train_trays,
-)
+from lithoscope.cli import core, evaluate, review, sections, segment, training
 from lithoscope.errors import LithoscopeError, OutOfMemory, memory_errors
 
 SETTINGS = {"help_option_names": ["-h", "--help"]}
@@ -35,17 +22,17 @@ app = typer.Typer(
 )
 train = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Train a model on your own data.")
 
-app.command()(demo.demo)
-app.command()(log.log)
+app.command()(core.demo)
+app.command()(core.log)
 app.command()(segment.segment)
-app.command()(classify.classify)
-app.command()(count.count)
-app.command()(compare.compare)
-app.command()(calibrate.calibrate)
+app.command()(sections.classify)
+app.command()(sections.count)
+app.command()(core.compare)
+app.command()(core.calibrate)
 app.command()(review.review)
-train.command()(train_joints.joints)
-train.command()(train_sections.sections)
-train.command()(train_trays.trays)
+train.command()(training.joints)
+train.command()(training.sections)
+train.command()(training.trays)
 app.add_typer(train, name="train")
 app.command()(evaluate.evaluate)
 

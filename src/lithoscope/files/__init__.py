@@ -12,12 +12,13 @@ from lithoscope.files.inputs import (
     path_key,
     short_names,
 )
-from lithoscope.files.ledger import STATE_FOLDER
+from lithoscope.files.ledger import EDITING, STATE_FOLDER
 from lithoscope.files.output import OutputFolder, settle
 from lithoscope.files.owner import Job, check_owner, owner_of
 from lithoscope.files.pages import file_of, sha256_of, split_page, with_page
 
 __all__ = [
+    "EDITING",
     "STATE_FOLDER",
     "InputFile",
     "Inputs",

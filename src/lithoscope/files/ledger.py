@@ -13,6 +13,8 @@ from urllib.parse import quote, unquote
 Ledger = dict[str, set[str]]
 
 STATE_FOLDER = ".lithoscope"
+# The lock that is held while a user's corrections are being changed.
+EDITING = f"{STATE_FOLDER}/review.lock"
 LEDGER = f"{STATE_FOLDER}/made.txt"
 KEPT = re.compile(r"kept-\d{4}-\d\d-\d\d-\d+")
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,9 +31,9 @@ from lithoscope.thinsection.answers import (
 from lithoscope.thinsection.backbone import backbone_key
 from lithoscope.thinsection.examples import Examples
 from lithoscope.thinsection.head import Head, load_head
-from lithoscope.thinsection.labels import slides_from_table
+from lithoscope.thinsection.labels import slide_names
 from lithoscope.thinsection.looks import Looker, look_store
-from lithoscope.thinsection.slides import DESCRIPTIONS, Grouping, claim_name, group_slides, how_grouped
+from lithoscope.thinsection.slides import Grouping, claim_name
 from lithoscope.thinsection.store import (
     MODELS_EXAMPLES,
     classification_file,
@@ -96,7 +96,7 @@ def classify_sections(
         open_model(model, "sections"),
         find_images(images),
     )
-    names, grouping, tables = _slide_names(files, slides)
+    names, grouping, tables = slide_names([file.path for file in files], slides)
     if explain:
         require_extra("explain", "shap")
         if out is None:
@@ -194,18 +194,3 @@ def _answered(name: str, images: Sequence[Seen], head: Head, examples: Examples)
         answers |= zip((digest for digest, _ in seen), own, strict=True)
     shown = (SectionImage(image.file, image.path, image.digest, answers[image.digest]) for image in images)
     return Slide(name, answer, tuple(shown), similar)
-
-
-def _slide_names(
-    files: Sequence[InputFile], slides: Grouping | PathLike
-) -> tuple[list[str], str, tuple[TableSummary, ...]]:
-    paths = [file.path for file in files]
-    if slides in DESCRIPTIONS:
-        grouping = cast(Grouping, slides)
-        return group_slides(paths, grouping), how_grouped(paths, grouping), ()
-    if not Path(slides).is_file():
-        raise UsageError(
-            f"--slides takes {', '.join(DESCRIPTIONS)} or a table, and {slides} is none of them."
-        )
-    names, table = slides_from_table(Path(slides), paths)
-    return names, "by a table", (table,)

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast, get_args
 
 from lithoscope.batch import Batch
 from lithoscope.errors import InputError, Problem, UsageError, listed
 from lithoscope.files import (
+    EDITING,
     STATE_FOLDER,
     InputFile,
     Inputs,
@@ -40,11 +40,10 @@ from lithoscope.thinsection.counting.fields import (
 )
 from lithoscope.thinsection.counting.points_table import import_points
 from lithoscope.thinsection.counting.tally import Tallies
-from lithoscope.thinsection.labels import slides_from_table
-from lithoscope.thinsection.slides import MAGNIFICATION, Grouping, group_slides, how_grouped
+from lithoscope.thinsection.labels import slide_names
+from lithoscope.thinsection.slides import MAGNIFICATION, Grouping
 
 JOB = f"{STATE_FOLDER}/count.json"
-EDITING = f"{STATE_FOLDER}/review.lock"
 FINEST_PIXEL_UM, COARSEST_PIXEL_UM = 0.01, 200
 
 
@@ -121,7 +120,7 @@ def count_sections(
     """
     batch, files = Batch(workers, progress=progress), find_images(images)
     scale = None if pixel_size is None else _given_scale(pixel_size, files)
-    names, grouping, tables = _slide_names([file.path for file in files], slides)
+    names, grouping, tables = slide_names([file.path for file in files], slides)
     with OutputFolder(out, "count") if out is not None else nullcontext() as folder:
         if folder:
             folder.check_free(*NAMES)
@@ -166,17 +165,6 @@ def rewrite_counts(out: Path) -> None:
 
 def _job_store(out: Path) -> Store[CountJob]:
     return Store((out / JOB).parent, CountJob, remedy="Run lithoscope count again.")
-
-
-def _slide_names(
-    paths: list[Path], how: Grouping | PathLike
-) -> tuple[list[str], str, tuple[TableSummary, ...]]:
-    if how in get_args(Grouping):
-        return group_slides(paths, cast(Grouping, how)), how_grouped(paths, cast(Grouping, how)), ()
-    if Path(how).is_file():
-        names, table = slides_from_table(Path(how), paths)
-        return names, "by a table", (table,)
-    raise UsageError(f"--slides takes {', '.join(get_args(Grouping))} or a table, and {how} is none of them.")
 
 
 def _given_scale(pixel_size: str | float, files: Sequence[InputFile]) -> Scale:

@@ -15,7 +15,7 @@ from lithoscope.jobs.log.store import JOB
 from lithoscope.reports.core import palette
 from lithoscope.reports.core.report import PAGES, REPORT
 from lithoscope.reports.page import stylesheet
-from lithoscope.review.counting import CountReview, CountWriter, count_routes
+from lithoscope.review.counting import CountReview, count_routes
 from lithoscope.review.guard import OwnPageOnly
 from lithoscope.review.results import ResultWriter
 from lithoscope.review.routes import as_json, own_file, tray_routes
@@ -39,7 +39,7 @@ def review_app(
 ) -> FastAPI:
     """`who` is the reviewer's name until the page gives another; `say` tells the terminal of a wait."""
     about, routes = _job_in(out, check)
-    writer = CountWriter(out, say) if owner_of(out) == "count" else ResultWriter(out, say)
+    writer = ResultWriter(out, say)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

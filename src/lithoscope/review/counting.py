@@ -10,12 +10,9 @@ import msgspec
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from lithoscope.errors import LithoscopeError
-from lithoscope.files import write_atomically
-from lithoscope.jobs.count import JOB, Photos, load_job, rewrite_counts
+from lithoscope.jobs.count import JOB, Photos, load_job
 from lithoscope.reports.counts import COVERAGE, colours_of, odds, pore_picture, triangle
 from lithoscope.review.pictures import scaled_jpeg, still_holds
-from lithoscope.review.results import WRITTEN, Progress, ResultWriter, corrections_stamp
 from lithoscope.review.routes import Body, as_jpeg, as_json
 from lithoscope.review.saving import Edit, NotInJob, file_stamp, file_stamps, sole_editor, stamp_of
 from lithoscope.thinsection.counting.counts import LEAST_GRAINS, Project, points_of, with_scales
@@ -166,19 +163,6 @@ class CountReview:
     def _stamp(self, slide: Slide) -> str:
         views = [view for field in slide.fields for view in field.aligned]
         return stamp_of(views, [self._tallies.photos.get(view.digest) for view in views])
-
-
-class CountWriter(ResultWriter):
-    """Writes in the server's own process, since nearly all of the work leaves the interpreter free."""
-
-    def _write(self) -> Progress | None:
-        stamp = corrections_stamp(self._out)
-        try:
-            rewrite_counts(self._out)
-            write_atomically(self._out / WRITTEN, stamp)
-        except LithoscopeError as error:
-            return Progress("failed", str(error))
-        return None
 
 
 def count_routes(review: CountReview) -> APIRouter:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from lithoscope.errors import LithoscopeError
-from lithoscope.files import OutputFolder, write_atomically
+from lithoscope.files import OutputFolder, owner_of, write_atomically
 from lithoscope.jobs.log.results import rewrite_results
 from lithoscope.review.results import WRITTEN, corrections_stamp
 from lithoscope.review.slides import is_classification
@@ -17,7 +17,11 @@ NICENESS = 10
 
 def rewrite(out: Path) -> None:
     stamp = corrections_stamp(out)  # first, so that an edit made meanwhile is not taken as written
-    if is_classification(out):
+    if owner_of(out) == "count":
+        from lithoscope.jobs.count import rewrite_counts
+
+        rewrite_counts(out)
+    elif is_classification(out):
         from lithoscope.jobs.classify import write_results
 
         with OutputFolder(out, "classify") as folder:

@@ -12,7 +12,7 @@ import msgspec
 
 from lithoscope.drillcore.records.correction import Change
 from lithoscope.errors import LithoscopeError
-from lithoscope.files import STATE_FOLDER, locked
+from lithoscope.files import EDITING, locked
 
 WAIT_S = 30
 
@@ -76,7 +76,7 @@ def sole_editor(out: Path) -> Iterator[None]:
     """Keeps two servers from saving at once. Jobs only read corrections, so edits never wait for them."""
     with ExitStack() as held:
         try:
-            held.enter_context(locked(out / STATE_FOLDER / "review.lock", WAIT_S))
+            held.enter_context(locked(out / EDITING, WAIT_S))
         except OSError as error:
             raise LithoscopeError(f"Cannot write to {out}: {error.strerror or error}.") from error
         yield

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
+from typing import cast, get_args
 
 from lithoscope.errors import Problem, UsageError
 from lithoscope.files import PathLike, as_text, path_key, short_names
@@ -116,6 +117,18 @@ def _labelled_image(table: Path, record: Record) -> LabelledImage:
     if not file:
         raise record.error("file is empty.")
     return LabelledImage(locate(table, file, label), file, label, slide, fold)
+
+
+def slide_names(
+    paths: list[Path], how: Grouping | PathLike
+) -> tuple[list[str], str, tuple[TableSummary, ...]]:
+    """Each image's slide, how that was told, and the table that told it, if one did."""
+    if how in get_args(Grouping):
+        return group_slides(paths, cast(Grouping, how)), how_grouped(paths, cast(Grouping, how)), ()
+    if Path(how).is_file():
+        names, table = slides_from_table(Path(how), paths)
+        return names, "by a table", (table,)
+    raise UsageError(f"--slides takes {', '.join(get_args(Grouping))} or a table, and {how} is none of them.")
 
 
 def slides_from_table(path: Path, images: Sequence[Path]) -> tuple[list[str], TableSummary]:

@@ -1,4 +1,4 @@
-"""`lithoscope log`."""
+"""The commands for drill core."""
 
 from pathlib import Path
 from statistics import median
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lithoscope.cli.common import Cluster, Workers, finish
+from lithoscope.cli.common import Cluster, Out, Workers, finish
 from lithoscope.errors import UsageError
 
 
@@ -89,3 +89,78 @@ def log(
         typer.echo(f"{by}, a row is {unit.named(length_m)} long and its core {width} wide.")
     typer.echo(f"Report: {out / 'report.html'}")
     finish(result.problems, out)
+
+
+def compare(
+    out: Annotated[Path, typer.Argument(help="The folder that `lithoscope log` wrote.")],
+    hand_log: Annotated[Path, typer.Argument(help="CSV, xlsx or AGS4: hole, from, to, and RQD, TCR or SCR.")],
+) -> None:
+    """Compare a log with your own hand log of the same core, run by run."""
+    from lithoscope.errors import listed
+    from lithoscope.jobs.compare import compare_logs
+    from lithoscope.reports.core.comparison import PAGE, TABLE, agreement_lines
+    from lithoscope.reports.core.units import Unit
+
+    result = compare_logs(out, hand_log)
+    for table in result.tables:
+        typer.echo(table)
+    for line in agreement_lines(result.pairs, Unit(result.unit)):
+        typer.echo(line)
+    if result.left_out:
+        typer.echo(f"Left out, not wholly photographed: {listed(result.left_out)}. See {out / TABLE}.")
+    typer.echo(f"Plots: {out / PAGE}")
+    finish(result.problems, None)
+
+
+def calibrate(
+    out: Annotated[Path, typer.Argument(help="The folder that `lithoscope log` wrote.")],
+    hand_log: Annotated[
+        Path | None, typer.Argument(help="Your own log of some of that core, as for compare.")
+    ] = None,
+) -> None:
+    """Learn which breaks your site logs as mechanical, from a hand log or from reviewed trays."""
+    from lithoscope.jobs.calibrate import calibrate_log
+    from lithoscope.tables import problems_of
+
+    result = calibrate_log(out, hand_log)
+    for table in result.tables:
+        typer.echo(table)
+    typer.echo(result.summary())
+    finish(problems_of(result.tables), None)
+
+
+COLUMNS = {"tcr": "TCR %", "scr": "SCR %", "rqd": "RQD %", "fractures_per_m": "Fractures/m"}
+
+
+def demo(out: Out = Path("lithoscope-demo")) -> None:
+    """Render a short hole, log it, and compare the log with the truth."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    from lithoscope.jobs.demo import HAND_LOG, run_demo
+
+    result = run_demo(out, progress=True)
+    logged = {interval.from_m: interval for interval in result.log.intervals}
+    table = Table("Run, m", title="A rendered hole: as logged (and as drawn)", box=box.SIMPLE_HEAD)
+    for heading in COLUMNS.values():
+        table.add_column(heading, justify="right")
+    for true in result.truth:
+        cells = ((getattr(logged.get(true.from_m), index, None), getattr(true, index)) for index in COLUMNS)
+        table.add_row(
+            f"{true.from_m:5.2f} - {true.to_m:5.2f}",
+            *(f"{_number(a)} [dim]({_number(b)})[/]" for a, b in cells),
+        )
+    Console().print(table)
+    typer.echo(
+        "The hole, its depths and the scale were read from the boards, blocks and ruler in the photos."
+    )
+    typer.echo(f"Report: {out / 'report.html'}")
+    typer.echo(f'To check and correct it: lithoscope review "{out}"')
+    typer.echo(f'To fit it to a hand log: lithoscope calibrate "{out}" "{out / HAND_LOG}"')
+    typer.echo("On your own photos: lithoscope log PHOTOS -o OUT")
+    finish(result.log.problems, out)
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1f}"
