@@ -46,6 +46,13 @@ def test_before_any_point_there_is_porosity_and_no_name(out):
     assert ((read_image(out / "pores/A_ppl.png.png")[..., 0] > 0) == (MASK == 3)).mean() > 0.97
 
 
+def test_resin_that_the_points_deny_is_noted(photos, out, table, tmp_path):
+    assert not count_sections(photos, out, points=table).slides[0].notes
+    lumped = [line | {"label": line["label"].replace("pore", "other")} for line in lines_of(table)]
+    (count,) = count_sections(photos, out, points=write_lines(tmp_path / "lumped.csv", lumped)).slides
+    assert count.porosity.percent == 0 and "more than the points allow" in count.notes[0]
+
+
 def test_an_edited_copy_of_the_points_names_the_rock(photos, out, table):
     result = CliRunner().invoke(app, ["count", str(photos), "-o", str(out), "--points", str(table)])
     assert result.exit_code == 0 and "A: feldspatho-quartzose" in result.stdout

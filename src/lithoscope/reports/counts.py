@@ -140,6 +140,8 @@ def odds(name: Name) -> str:
 
 def headline(count: SlideCount) -> str:
     pores = f"porosity {count.porosity.percent:.1f} %" if count.porosity else "no resin found"
+    if count.porosity and count.porosity.low is None:
+        pores += " by the resin's colour alone"
     extent = f"{counted(count.named, 'point')} named, {pores}"
     if count.naming:
         return f"{count.name} (chance {chance_in_words(count.naming.garzanti.chance)}); {extent}"

@@ -116,7 +116,7 @@ class Project:
             None if isinstance(naming, str) else naming,
             naming if isinstance(naming, str) else "",
             grain_size(_diameters_um(slide, points)),
-            (*_field_notes(slide), *_point_notes(slide, points)),
+            (*_field_notes(slide), *_point_notes(slide, points), *_porosity_notes(slide, porosity)),
         )
 
     def _estimate(self, slide: Slide, points: Sequence[SlidePoint]) -> tuple[Shares | None, Indices]:
@@ -277,6 +277,15 @@ def _are_uneven(points: Sequence[Point], size_px: tuple[int, int]) -> bool:
     expected = len(points) / 9
     chi_squared = ((np.bincount(3 * row + column, minlength=9) - expected) ** 2).sum() / expected
     return len(points) >= LEAST_POINTS and bool(chi_squared > UNEVEN_CHI_SQUARED)
+
+
+def _porosity_notes(slide: Slide, porosity: Mode | None) -> Iterator[str]:
+    resin = 100 * (resin_share(slide) or 0)
+    if porosity and porosity.high is not None and resin > porosity.high:
+        yield (
+            f"Resin seems to fill {resin:.1f} %, which is more than the points allow. "
+            "Check that pores were named as pores, and look at the mask."
+        )
 
 
 def _point_notes(slide: Slide, points: Sequence[SlidePoint]) -> Iterator[str]:
