@@ -10,14 +10,12 @@ from lithoscope.training.trays.replay import Batch, fresh_batches
 from recipes.markings.network import MarkingsNet
 from recipes.markings.samples import MarkingSamples
 
-BATCH = 24
+BATCH = 12
 
 
-def fit(
-    network: MarkingsNet, samples: MarkingSamples, steps: int, checkpoint: Checkpoint, workers: int = 0
-) -> None:
+def fit(network: MarkingsNet, samples: MarkingSamples, steps: int, checkpoint: Checkpoint) -> None:
     recipe = Recipe(steps, learning_rate=2e-3, weight_decay=0.03, average_decay=0.997, keep_best=False)
-    batches = fresh_batches(samples, BATCH, workers)
+    batches = fresh_batches(samples, BATCH, workers=0)
     train(
         network, batches, loss, recipe, checkpoint=checkpoint, rate_scales={"encoder": 0.6}, title="Markings"
     )

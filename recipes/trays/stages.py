@@ -1,7 +1,6 @@
 """The trainings that make the core networks from nothing. The backbone's head teaches BATNet-Lite."""
 
 import copy
-import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -42,11 +41,9 @@ from lithoscope.training.trays.scene_samples import SceneSamples
 from lithoscope.training.trays.strip_samples import StripSamples
 from recipes.trays.cards import BANDS
 
-# The backbone sees a tray with between these many patches, each way, for each that the finder takes.
-TRAY_DETAILS = 0.45, 0.9
 ADAPTER_RANK, AGREEMENT_WEIGHT = 16, 0.5
 # In refining BATNet-Lite: the rows and the rock faces of a batch, and the weight of what it knew before.
-STRIPS, FACES, LESSON_WEIGHT = 24, 12, 2.0
+STRIPS, FACES, LESSON_WEIGHT = 8, 4, 2.0
 
 
 @dataclass(frozen=True)
@@ -103,13 +100,10 @@ def train_finder(
     @torch.no_grad()
     def tokens(images: Tensor) -> Tensor:
         rows, columns = (side // TRAY_PATCH_PX for side in images.shape[2:])
-        detail = random.uniform(*TRAY_DETAILS)
-        grid = round(detail * rows), round(detail * columns)
-        seen = F.interpolate(images, [PATCH_PX * side for side in grid], mode="bilinear", antialias=True)
-        patches = torch.cat(backbone(seen), 2)[:, 1:].mT.unflatten(2, grid)
-        return F.interpolate(patches, (rows, columns), mode="bilinear")
+        seen = F.interpolate(images, (rows * PATCH_PX, columns * PATCH_PX), mode="bilinear", antialias=True)
+        return torch.cat(backbone(seen), 2)[:, 1:].mT.unflatten(2, (rows, columns))
 
-    batches, recipe = replayed(scenes, 32, 4, effort.workers), effort.recipe(steps, 3e-3)
+    batches, recipe = replayed(scenes, 14, 3, effort.workers), effort.recipe(steps, 2e-3)
     train(finder, batches, partial(finder_losses, tokens), recipe, checkpoint=checkpoint, title="Tray")
     return finder
 
@@ -120,8 +114,8 @@ def train_teacher(
     def loss(teacher: Teacher, batch: Batch, _: float) -> dict[str, Tensor]:
         return two_view_losses(lambda strips: teacher(strips)[0], batch, AGREEMENT_WEIGHT)
 
-    batches = replayed(StripSamples(photos), 24, 8, effort.workers, twice=True)
-    recipe, scales = effort.recipe(steps, 1e-3), {"backbone": 0.25}
+    batches = replayed(StripSamples(photos), 6, 6, effort.workers, twice=True)
+    recipe, scales = effort.recipe(steps, 4e-4), {"backbone": 0.25}
     train(teacher, batches, loss, recipe, checkpoint=checkpoint, rate_scales=scales, title="Backbone")
     return teacher
 
@@ -186,7 +180,7 @@ def refine_tracer(
         return terms
 
     strips = StripSamples(photos, 2, 7, 2 * WINDOW_PX[1])
-    batches = with_faces(strips, STRIPS, STRIPS // 4, FACES, effort.workers)
+    batches = with_faces(strips, STRIPS, STRIPS // 2, FACES, effort.workers)
     recipe = replace(effort.recipe(steps, 8e-4), weight_decay=0.01, freeze_batch_norm=True)
     train(tracer, batches, loss, recipe, checkpoint=checkpoint, title="Joints")
     return tracer

@@ -20,8 +20,6 @@ WINDOW_ROWS = slice((HEIGHT_PX - WINDOW_PX[0]) // 2, (HEIGHT_PX + WINDOW_PX[0]) 
 LAYERS = (4, 8, 12)
 # It sees the whole photo too, as it was pretrained, with a patch for each square of this many pixels.
 TRAY_LAYERS, TRAY_PATCH_PX = (8, 12), 16
-# To save time, the photo is shrunk to this share for the backbone, and its features are enlarged again.
-TRAY_DETAIL = 1.0
 
 
 _opening = Lock()
@@ -48,15 +46,8 @@ def padded(picture: Pixels) -> Pixels:
 def tray_tokens(backbone: Session, picture: Pixels) -> Floats:
     """The features of a whole picture, as channels x rows x columns of patches."""
     rows, columns = (side // TRAY_PATCH_PX for side in picture.shape[:2])
-    high, wide = (max(1, round(TRAY_DETAIL * count)) for count in (rows, columns))
-    seen = cv2.resize(picture, (wide * PATCH_PX, high * PATCH_PX), interpolation=cv2.INTER_AREA)
-    tokens = np.concatenate(backbone(as_batch([np.asarray(seen)])), axis=2)[0, 1:].T.reshape(-1, high, wide)
-    return _resampling(high, rows) @ tokens @ _resampling(wide, columns).T
-
-
-def _resampling(old: int, new: int) -> Floats:
-    """The matrix of linear interpolation from one count of patches to another."""
-    return np.asarray(cv2.resize(np.eye(old, dtype=np.float32), (old, new)))
+    seen = cv2.resize(picture, (columns * PATCH_PX, rows * PATCH_PX), interpolation=cv2.INTER_AREA)
+    return np.concatenate(backbone(as_batch([np.asarray(seen)])), axis=2)[0, 1:].T.reshape(-1, rows, columns)
 
 
 class CoreNetworks:
