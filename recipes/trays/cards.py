@@ -33,7 +33,7 @@ SETTINGS = {
 BANDS = {"0": [2, 1, 1, 2], "8": [3, 3]}
 GRADE_SETTINGS: dict[str, dict[str, Any]] = {
     "fast": {"tray_tokens": False},
-    "accurate": {"tray_tokens": True, "head_vote": 0.6, "bands": BANDS},
+    "accurate": {"tray_tokens": True, "head_vote": 0.8, "bands": BANDS},
 }
 
 

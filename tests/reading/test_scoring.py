@@ -80,7 +80,7 @@ def test_the_default_model_holds_its_scores_on_the_check_photos(data):
     scores = evaluate_model(DEFAULT_MODEL, data / "tray-labels/check", data / "trays", None, Batch()).scores
     assert scores.photos == 17
     assert scores.rows_right >= 16
-    assert scores.sound_error <= 4
+    assert scores.sound_error <= 3.5
     assert scores.rock_error <= 3
     assert scores.f1 >= 0.86
 
