@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lithoscope.drillcore.reading.strips import CORE_PX
-from lithoscope.images import Pixels, encode, resized
+from lithoscope.images import Pixels, decode, encode, resized
 from lithoscope.synthetic.paint import blurred, chance, pick, to_pixels
 from lithoscope.training.trays.photos import balanced
 from recipes.markings import clutter, inking, laying
@@ -102,6 +102,5 @@ def _photographed(canvas: Canvas) -> Pixels:
     if chance(rng, 0.25):
         small = np.asarray(cv2.addWeighted(small, 1.8, blurred(small, 1.2), -0.8, 0))
     if chance(rng, 0.5):
-        stored = np.frombuffer(encode(small, quality=int(rng.integers(55, 96))), np.uint8)
-        small = np.asarray(cv2.imdecode(stored, cv2.IMREAD_COLOR_RGB))
+        small = decode(encode(small, quality=int(rng.integers(55, 96))))
     return np.asarray(cv2.resize(small, SIZE[::-1]))

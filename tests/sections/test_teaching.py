@@ -7,7 +7,7 @@ import pytest
 from sections.rocks import draw, read_csv
 
 from lithoscope import classify_sections
-from lithoscope.images import encode, resized
+from lithoscope.images import decode, encode, resized
 from lithoscope.inference.model import open_model
 from lithoscope.review.saving import Conflict
 from lithoscope.review.slides import Rename, SlideReview
@@ -19,7 +19,7 @@ from lithoscope.thinsection.looks import Look
 from lithoscope.thinsection.samples import Sample
 from lithoscope.thinsection.store import load_classification, review_slide
 from lithoscope.thinsection.teaching import Lesson
-from lithoscope.thinsection.views import decoded, evened, pooled
+from lithoscope.thinsection.views import evened, pooled
 
 ROCKS = list("aaaaaaaaaaaabbbbbcc")
 
@@ -62,7 +62,7 @@ def test_a_folder_of_one_slide_is_a_lesson_too():
 
 def test_evening_undoes_the_lamp_and_most_of_what_a_file_does():
     field = draw((150, 120, 90), 5, 0, (600, 448))
-    poorer = resized(decoded(encode(resized(field, 0.5), quality=60)), 2)
+    poorer = resized(decode(encode(resized(field, 0.5), quality=60)), 2)
     dimmer = np.rint(field * [0.6, 0.7, 0.8]).astype(np.uint8)
 
     def gap(one, other):
@@ -94,7 +94,7 @@ def test_views_under_a_cameras_names_are_held_out_together_and_count_once():
 
 def test_one_field_in_two_lights_is_one_slide():
     samples = off_a_camera(3, views=1)
-    crossed = encode(255 - decoded(samples[0].look.thumbnail))
+    crossed = encode(255 - decode(samples[0].look.thumbnail))
     samples[2] = Sample(samples[2].image, replace(samples[2].look, thumbnail=crossed))
     kin, _ = look_alikes(samples)
     assert kin[0] == kin[2] and len(set(kin)) == 5

@@ -1,7 +1,7 @@
 """Finding photos, and reading them as RGB arrays."""
 
 from lithoscope.images.finding import find_images
-from lithoscope.images.pixels import Pixels, encode, resized, shrunk
+from lithoscope.images.pixels import Pixels, decode, encode, resized, shrunk
 from lithoscope.images.reading import Raster, image_size, opened, read_image
 from lithoscope.images.stored import SUFFIXES, TURNS
 
@@ -10,6 +10,7 @@ __all__ = [
     "TURNS",
     "Pixels",
     "Raster",
+    "decode",
     "encode",
     "find_images",
     "image_size",

@@ -1,4 +1,4 @@
-"""Scaling and encoding arrays of pixels."""
+"""Scaling, encoding and decoding arrays of pixels."""
 
 import cv2
 import numpy as np
@@ -26,3 +26,8 @@ def encode(pixels: Pixels, suffix: str = ".jpg", quality: int = 85) -> bytes:
     stored = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
     options = [cv2.IMWRITE_JPEG_QUALITY, quality] if suffix == ".jpg" else []
     return cv2.imencode(suffix, stored, options)[1].tobytes()
+
+
+def decode(stored: bytes) -> Pixels:
+    """The RGB image that `encode` made. Users' files go through `read_image`."""
+    return np.asarray(cv2.imdecode(np.frombuffer(stored, np.uint8), cv2.IMREAD_COLOR_RGB))

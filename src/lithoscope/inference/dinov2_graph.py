@@ -104,8 +104,11 @@ class _Graph:
 
         def resampling(axis: int) -> str:
             """Bicubic resampling along one axis, as a matrix. That is far quicker than resizing the table."""
-            count = self.apply("Shape", patches, start=axis, end=axis + 1)
-            size = np.array([size_px[axis - 2] // patch]) if size_px else count
+            size = (
+                np.array([size_px[axis - 2] // patch])
+                if size_px
+                else self.apply("Shape", patches, start=axis, end=axis + 1)
+            )
             identity = np.eye(side, dtype=np.float32)[None, None]
             return self.apply("Resize", identity, "", "", size, axes=[axis], mode="cubic")
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from lithoscope.images import Pixels, encode
+from lithoscope.images import Pixels, decode, encode
 
 Field = NDArray[Any]  # float32, height x width
 Planes = NDArray[Any]  # float32, RGB x height x width, 0 to 255: far quicker to shade than interleaved
@@ -205,6 +205,5 @@ def photograph(rng: Generator, planes: Planes, core_px: float, blur_px: float) -
     if chance(rng, 0.25):
         pixels = cv2.addWeighted(pixels, 1.8, blurred(pixels, 1.5), -0.8, 0)
     if chance(rng, 0.3):
-        saved = np.frombuffer(encode(pixels, quality=int(rng.integers(35, 90))), np.uint8)
-        pixels = np.asarray(cv2.imdecode(saved, cv2.IMREAD_COLOR))[:, :, ::-1]
+        pixels = decode(encode(pixels, quality=int(rng.integers(35, 90))))
     return np.ascontiguousarray(pixels)

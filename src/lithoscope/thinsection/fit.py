@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lithoscope.images import decode
 from lithoscope.inference.session import Floats
 from lithoscope.thinsection.calibrate import HeldOut, Promise, calibrate, effective_count, promise_of
 from lithoscope.thinsection.head import Head, Space, Taught, lifted, unit
 from lithoscope.thinsection.samples import PARTS, Sample, classes_of, deal, kin_of
-from lithoscope.thinsection.views import FIXED_VIEWS, OVERVIEWS, decoded, pooled
+from lithoscope.thinsection.views import FIXED_VIEWS, OVERVIEWS, pooled
 
 DIMENSIONS = 384
 # Held-out slides choose one. Noisy labels want more.
@@ -176,7 +177,7 @@ def look_alikes(samples: Sequence[Sample]) -> tuple[list[str], list[str]]:
 
 def _edges(thumbnail: bytes) -> Floats:
     """Where the grains' edges lie, as a unit vector. A field keeps them when the polars are crossed."""
-    grey = cv2.cvtColor(decoded(thumbnail), cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(decode(thumbnail), cv2.COLOR_RGB2GRAY)
     grey = cv2.resize(grey, EDGES_PX, interpolation=cv2.INTER_AREA)
     edges = np.sqrt(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), dtype=np.float32)
     local = (edges - cv2.GaussianBlur(edges, (0, 0), 6)).ravel()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lithoscope.errors import InputError
-from lithoscope.images import Pixels, encode, image_size, read_image, resized
+from lithoscope.images import Pixels, decode, encode, image_size, read_image, resized
 from lithoscope.inference.session import Floats
 
 VIEW_PX = 224
@@ -70,12 +70,8 @@ def degraded(field: Pixels, random: np.random.Generator) -> Pixels:
     small = resized(np.asarray(cv2.transform(field, np.diag(gains))), random.uniform(0.5, 1))
     softness = random.uniform(-0.8, 0.8)
     focused = cv2.addWeighted(small, 1 - softness, cv2.GaussianBlur(small, (0, 0), 1), softness, 0)
-    saved = decoded(encode(np.asarray(focused), quality=int(random.integers(40, 90))))
+    saved = decode(encode(np.asarray(focused), quality=int(random.integers(40, 90))))
     return np.asarray(cv2.resize(saved, field.shape[1::-1]))
-
-
-def decoded(jpeg: bytes) -> Pixels:
-    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB))
 
 
 def squares_of(field: Pixels) -> list[Square]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from lithoscope.errors import InputError
 from lithoscope.files import file_of
-from lithoscope.images import Pixels, encode, image_size, opened, read_image, resized
+from lithoscope.images import Pixels, decode, encode, image_size, opened, read_image, resized
 from lithoscope.inference.dinov2 import PATCH_PX, open_dinov2
 from lithoscope.inference.session import Floats, Session, as_batch
 from lithoscope.thinsection.counting.resin import resin_mask
@@ -52,7 +52,7 @@ class Appearance:
 
     @cached_property
     def pixels(self) -> Pixels:
-        return np.asarray(cv2.imdecode(np.frombuffer(self.picture, np.uint8), cv2.IMREAD_COLOR_RGB))
+        return decode(self.picture)
 
     @property
     def pores(self) -> NDArray[np.bool_] | None:

@@ -111,7 +111,7 @@ def with_faces(
     strips: StripSamples, size: int, fresh: int, faces: int, workers: int = 0
 ) -> Iterator[tuple[Batch, Batch]]:
     """Batches of `size` strips, of which `fresh` are new, each with a batch of rock faces."""
-    rock_faces = replayed(FaceSamples(strips.texture), faces, -(-faces // 4), min(workers, 1))
+    rock_faces = replayed(FaceSamples(strips.texture), faces, 1, min(workers, 1))
     return zip(replayed(strips, size, fresh, workers), rock_faces, strict=True)
 
 

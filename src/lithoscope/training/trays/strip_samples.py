@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lithoscope.drillcore.reading.networks import WINDOW_PX
 from lithoscope.drillcore.reading.profile import OUTSIDE, RUBBLE, SOLID, STEP_PX
 from lithoscope.drillcore.reading.strips import CORE_PX, HEIGHT_PX, brightened
-from lithoscope.images import Pixels, encode, resized
+from lithoscope.images import Pixels, decode, encode, resized
 from lithoscope.synthetic.markings import write_on
 from lithoscope.synthetic.paint import chance, pick, spread, to_pixels
 from lithoscope.synthetic.row import render_row
@@ -200,5 +200,4 @@ def _degraded(rng: Generator, pixels: Pixels) -> Pixels:
     if not chance(rng, 0.25):
         return pixels
     stored = encode(resized(pixels, rng.uniform(0.45, 1)), quality=int(rng.integers(45, 95)))
-    small = cv2.imdecode(np.frombuffer(stored, np.uint8), cv2.IMREAD_COLOR_RGB)
-    return np.asarray(cv2.resize(np.asarray(small), pixels.shape[1::-1]))
+    return np.asarray(cv2.resize(decode(stored), pixels.shape[1::-1]))
